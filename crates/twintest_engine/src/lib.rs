@@ -1,0 +1,23 @@
+//! The analysis behind twintest. It never prints, never exits and never runs project code.
+//!
+//! `ARCHITECTURE.md` has the map.
+
+mod analysis;
+mod finding;
+mod key;
+mod location;
+mod options;
+mod reason;
+pub mod rules;
+pub mod source;
+mod summary;
+
+pub use analysis::{Analysis, Analyzer, Notice};
+pub use finding::{Applicability, Edit, Finding, Fix, Participant, Subject, TablePreview};
+pub use key::Key;
+pub use location::{LineIndex, Location, Position, Span};
+pub use options::{Options, RunnerKind};
+pub use reason::{Gap, Reason};
+pub use summary::{
+    BodyKeys, Exclusion, FileSummary, Hook, HookKind, Row, Step, Suite, Test, Title,
+};

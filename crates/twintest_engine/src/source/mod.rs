@@ -1,0 +1,38 @@
+//! The one way in which the engine reads files: from disk, a git revision, an editor or memory.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// A tree of files. All paths are absolute.
+pub trait Source: Send + Sync {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+
+    /// The entries of a folder, in any order. Links are not followed.
+    fn list(&self, folder: &Path) -> io::Result<Vec<Entry>>;
+
+    fn read_link(&self, path: &Path) -> io::Result<PathBuf>;
+
+    /// The file as Node decodes it: UTF-8 with stray bytes replaced, and no byte order mark.
+    fn text(&self, path: &Path) -> io::Result<String> {
+        let mut text = String::from_utf8(self.read(path)?)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Ok(text)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub name: OsString,
+    pub kind: EntryKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Folder,
+    Link,
+}

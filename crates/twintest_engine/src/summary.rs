@@ -1,0 +1,201 @@
+//! What a test file leaves behind once its text and tree are dropped.
+//!
+//! Rules and reporters read only this. Indices point into the lists of the same summary.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::key::Key;
+use crate::location::Location;
+use crate::reason::Reason;
+use crate::rules::RuleSet;
+
+/// One test file as one project runs it. A file that two projects run has two summaries.
+#[derive(Clone, Debug)]
+pub struct FileSummary {
+    /// The registering file.
+    pub path: Arc<Path>,
+    /// In the order they run.
+    pub tests: Vec<Test>,
+    /// Parents come before their children. The file itself is not a suite.
+    pub suites: Vec<Suite>,
+    /// One for each registration, so a hook in a suite table is here once for each row.
+    pub hooks: Vec<Hook>,
+    /// Trouble with the file as a whole.
+    pub exclusion: Option<Exclusion>,
+}
+
+/// The three keys of a body.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BodyKeys {
+    pub alpha: Key,
+    pub structural: Key,
+    /// No rule reads it, so it is zero unless `Options::behavior_keys` is set.
+    pub behavior: Key,
+}
+
+/// A title without those of the enclosing suites.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Title {
+    /// What cannot be worked out stands as it is written.
+    pub text: Box<str>,
+    pub known: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    pub title: Title,
+    /// The call that declares the test. It may be in another file than the registering one.
+    pub location: Location,
+    pub suite: Option<u32>,
+    pub row: Option<Box<Row>>,
+    /// Equal for the rows of a table, the turns of a loop and two calls of one helper, in any file.
+    pub declaration: Key,
+    pub keys: BodyKeys,
+    pub context: Key,
+    /// What the checks on colliding tests found. Zero when nothing sets the test apart.
+    pub apart: Key,
+    /// The modifiers without the row.
+    pub modifiers: Key,
+    /// The unknown conditions that the test registers under, each with its side.
+    pub conditions: Box<[(Key, bool)]>,
+    /// `alpha` after inlining and swapping. Set only where another test of the file may share it.
+    pub normal: Option<Key>,
+    /// The body's statements. Empty unless `subsumed-test` is on.
+    pub steps: Box<[Step]>,
+    pub trivial: bool,
+    pub has_events: bool,
+    /// Skipped or todo, itself or through a suite.
+    pub inert: bool,
+    /// Marked `only`, itself or through a suite.
+    pub focused: bool,
+    /// The rules that comments turn off for it, its row, its suites or its file.
+    pub disabled: RuleSet,
+    pub exclusion: Option<Box<Exclusion>>,
+}
+
+/// The row of an `each` or `for` table that a test or suite stands for.
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// Equal for the rows that one call registered.
+    pub table: u32,
+    pub index: u32,
+    pub content: Key,
+    /// Where the row is written, when the table lists it.
+    pub location: Option<Location>,
+}
+
+/// One statement of a body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Step {
+    pub alpha: Key,
+    pub asserts: bool,
+    /// An assertion that calls nothing.
+    pub passive: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Suite {
+    pub title: Title,
+    pub location: Location,
+    pub parent: Option<u32>,
+    pub row: Option<Box<Row>>,
+    pub declaration: Key,
+    /// Its tests, nested ones included.
+    pub tests: std::ops::Range<u32>,
+    pub inert: bool,
+    pub disabled: RuleSet,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum HookKind {
+    AroundAll,
+    BeforeAll,
+    AroundEach,
+    BeforeEach,
+    AfterEach,
+    AfterAll,
+}
+
+#[derive(Clone, Debug)]
+pub struct Hook {
+    pub kind: HookKind,
+    pub location: Location,
+    pub suite: Option<u32>,
+    pub keys: BodyKeys,
+    /// Its timeout, and the unknown conditions that it registers under.
+    pub modifiers: Key,
+    pub trivial: bool,
+    /// Running it twice in a row is the same as running it once.
+    pub idempotent: bool,
+    pub disabled: RuleSet,
+}
+
+/// Something that was given up on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Exclusion {
+    pub reason: Reason,
+    /// The construct that caused it.
+    pub location: Option<Location>,
+    /// What the reason leaves unsaid, such as a parser's message. May be empty. Untrusted text.
+    pub detail: Box<str>,
+}
+
+impl FileSummary {
+    pub fn new(path: Arc<Path>, exclusion: Option<Exclusion>) -> FileSummary {
+        FileSummary { path, tests: Vec::new(), suites: Vec::new(), hooks: Vec::new(), exclusion }
+    }
+
+    /// `suite` and the suites around it, innermost first.
+    pub fn ancestors(&self, suite: Option<u32>) -> impl Iterator<Item = &Suite> {
+        let get = |index: Option<u32>| Some(&self.suites[index? as usize]);
+        std::iter::successors(get(suite), move |suite| get(suite.parent))
+    }
+
+    /// The titles of `suite` and its ancestors and then `own`, joined with ` > `.
+    pub fn full_title(&self, suite: Option<u32>, own: &Title) -> String {
+        let mut parts = vec![&*own.text];
+        parts.extend(self.ancestors(suite).map(|suite| &*suite.title.text));
+        parts.reverse();
+        parts.join(" > ")
+    }
+}
+
+impl Test {
+    pub fn comparable(&self) -> bool {
+        self.exclusion.is_none()
+    }
+
+    /// The `contextKey` that is printed.
+    pub fn context_key(&self) -> Key {
+        if self.apart == Key::default() { self.context } else { self.context.then(self.apart) }
+    }
+
+    /// The `modifierKey` that is printed.
+    pub fn modifier_key(&self) -> Key {
+        self.row.as_ref().map_or(self.modifiers, |row| self.modifiers.then(row.content))
+    }
+
+    /// Equal for twins. `None` for a test that can have no twin.
+    pub fn identity(&self) -> Option<Key> {
+        (self.comparable() && !self.trivial)
+            .then(|| self.keys.alpha.then(self.context_key()).then(self.modifiers))
+    }
+}
+
+impl HookKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            HookKind::AroundAll => "aroundAll",
+            HookKind::BeforeAll => "beforeAll",
+            HookKind::AroundEach => "aroundEach",
+            HookKind::BeforeEach => "beforeEach",
+            HookKind::AfterEach => "afterEach",
+            HookKind::AfterAll => "afterAll",
+        }
+    }
+
+    pub fn runs_for_each_test(self) -> bool {
+        matches!(self, HookKind::AroundEach | HookKind::BeforeEach | HookKind::AfterEach)
+    }
+}
