@@ -3,6 +3,7 @@
 //! `ARCHITECTURE.md` has the map.
 
 mod analysis;
+mod eval;
 mod finding;
 mod key;
 mod location;

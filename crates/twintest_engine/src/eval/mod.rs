@@ -1,0 +1,5 @@
+//! The partial evaluator.
+
+mod data;
+
+pub(crate) use data::Data;
