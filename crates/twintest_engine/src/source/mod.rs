@@ -1,8 +1,14 @@
 //! The one way in which the engine reads files: from disk, a git revision, an editor or memory.
 
+mod disk;
+mod memory;
+
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
+
+pub use disk::Disk;
+pub use memory::{Memory, Overlay};
 
 /// A tree of files. All paths are absolute.
 pub trait Source: Send + Sync {
