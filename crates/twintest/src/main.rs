@@ -1,1 +1,47 @@
-fn main() {}
+//! The `twintest` command.
+
+mod args;
+mod check;
+mod config;
+mod coverage;
+mod gate;
+mod json;
+mod output;
+mod paths;
+mod problem;
+mod report;
+mod settings;
+mod text;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use crate::args::{Args, Command};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The exit status of a run that could not be done. A failed gate is 1.
+const COULD_NOT_RUN: u8 = 2;
+
+fn main() -> ExitCode {
+    run(Args::parse()).unwrap_or_else(|error| {
+        problem::print(&error);
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}
+
+fn run(args: Args) -> Result<ExitCode> {
+    match args.command.unwrap_or(Command::Check(Box::new(args.check))) {
+        Command::Check(args) => return check::run(*args),
+        Command::Completions { shell } => output::to_stdout(|out| {
+            // `generate` panics on a failed write, so it gets a buffer.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Args::command(), "twintest", &mut script);
+            out.write_all(&script)
+        })?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

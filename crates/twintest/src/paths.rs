@@ -1,0 +1,62 @@
+//! Between the absolute paths of the engine and the relative ones that people read.
+
+use std::io;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::LazyLock;
+
+use anyhow::Result;
+
+use crate::problem::Problem;
+use crate::text::visible;
+
+static WORKING_DIRECTORY: LazyLock<PathBuf> =
+    LazyLock::new(|| dunce::canonicalize(".").unwrap_or_default());
+
+pub(crate) fn working_directory() -> &'static Path {
+    &WORKING_DIRECTORY
+}
+
+/// The absolute path of something that the user named. A linked file keeps its own name.
+pub(crate) fn existing(path: &Path) -> Result<PathBuf> {
+    let resolve = || -> io::Result<PathBuf> {
+        let absolute = std::path::absolute(path)?;
+        match (absolute.parent(), absolute.file_name()) {
+            (Some(folder), Some(name)) if !absolute.metadata()?.is_dir() => {
+                Ok(dunce::canonicalize(folder)?.join(name))
+            }
+            _ => dunce::canonicalize(absolute),
+        }
+    };
+    resolve().map_err(|error| {
+        let help = "check the path; `twintest --help` lists the commands";
+        Problem::new(format!("cannot read `{}`: {error}", path.display()), help).into()
+    })
+}
+
+/// The deepest folder that holds all of `paths`, which are absolute.
+pub(crate) fn common_folder(paths: &[PathBuf]) -> &Path {
+    let mut around_first = paths.iter().take(1).flat_map(|first| first.ancestors());
+    around_first
+        .find(|folder| paths.iter().all(|path| path.starts_with(folder)) && folder.is_dir())
+        .unwrap_or(working_directory())
+}
+
+/// The top of the git work tree around `folder`, or else of its outermost package.
+pub(crate) fn repository_root(folder: &Path) -> &Path {
+    let holding = |name| folder.ancestors().filter(move |above| above.join(name).exists());
+    holding(".git").next().or_else(|| holding("package.json").last()).unwrap_or(folder)
+}
+
+/// `path` as seen from `base`, with `/` on every platform.
+pub(crate) fn relative(path: &Path, base: &Path) -> String {
+    let relative = pathdiff::diff_paths(path, base).unwrap_or_else(|| path.to_owned());
+    match relative.to_string_lossy().replace(MAIN_SEPARATOR, "/") {
+        same if same.is_empty() => ".".to_owned(),
+        relative => relative,
+    }
+}
+
+/// `path` as the terminal shows it.
+pub(crate) fn shown(path: &Path) -> String {
+    visible(&relative(path, working_directory())).into_owned()
+}

@@ -1,0 +1,78 @@
+//! Errors that stop a run: what went wrong, where, and what to do next.
+
+use std::fmt;
+use std::io::Write;
+use std::ops::Range;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::paths;
+use crate::text::{Excerpt, visible};
+
+#[derive(Debug)]
+pub(crate) struct Problem {
+    message: String,
+    place: Option<(String, Excerpt)>,
+    notes: Vec<String>,
+    help: String,
+}
+
+impl Problem {
+    pub(crate) fn new(message: impl Into<String>, help: impl Into<String>) -> Problem {
+        Problem { message: message.into(), place: None, notes: Vec::new(), help: help.into() }
+    }
+
+    /// Points at `span` in the file's `text`.
+    pub(crate) fn at(self, path: &Path, text: &str, span: Range<usize>) -> Problem {
+        Problem { place: Some((paths::shown(path), Excerpt::new(text, span))), ..self }
+    }
+
+    pub(crate) fn notes(mut self, notes: impl IntoIterator<Item = String>) -> Problem {
+        self.notes.extend(notes);
+        self
+    }
+
+    fn group(&self) -> Group<'_> {
+        let snippet = self.place.as_ref().map(|(path, excerpt)| {
+            Snippet::source(&excerpt.text)
+                .path(path)
+                .line_start(excerpt.first_line)
+                .annotation(AnnotationKind::Primary.span(excerpt.span.clone()))
+        });
+        Group::with_title(Level::ERROR.primary_title(visible(&self.message)))
+            .elements(snippet)
+            .elements(self.notes.iter().map(|note| Level::NOTE.message(visible(note))))
+            .element(Level::HELP.message(visible(&self.help)))
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((path, excerpt)) = &self.place {
+            write!(f, "{path}:{}: ", excerpt.first_line)?;
+        }
+        write!(f, "{}; {}", self.message, self.help)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+pub(crate) fn print(error: &anyhow::Error) {
+    let message = format!("{error:#}");
+    let group = match error.downcast_ref::<Problem>() {
+        Some(problem) => problem.group(),
+        None => Group::with_title(Level::ERROR.primary_title(visible(&message))),
+    };
+    // With stderr gone there is nobody left to tell.
+    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+}
+
+/// Offers the valid name that is nearest to a wrong one, and all of them when none is near.
+pub(crate) fn suggest(wrong: &str, valid: &[&str]) -> String {
+    let likeness = |name: &&&str| (strsim::jaro_winkler(wrong, name) * 100.0) as u32;
+    match valid.iter().max_by_key(likeness) {
+        Some(nearest) if likeness(&nearest) >= 70 => format!("did you mean `{nearest}`?"),
+        _ => format!("write one of `{}`", valid.join("`, `")),
+    }
+}
