@@ -44,10 +44,13 @@ pub enum Subject {
     Hook(u32),
 }
 
+/// A table for neighbouring tests, which need not be all of a finding's participants.
 #[derive(Clone, Debug)]
 pub struct TablePreview {
+    /// The index of the participant that the first row stands for. The others follow it.
+    pub first: usize,
     pub columns: Vec<String>,
-    /// The source text of each cell, one row for each participant.
+    /// The source text of each cell.
     pub rows: Vec<Vec<String>>,
     pub lines_saved: u32,
 }

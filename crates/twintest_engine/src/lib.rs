@@ -20,5 +20,5 @@ pub use location::{LineIndex, Location, Position, Span};
 pub use options::{Options, RunnerKind};
 pub use reason::{Gap, Reason};
 pub use summary::{
-    BodyKeys, Exclusion, FileSummary, Hook, HookKind, Row, Step, Suite, Test, Title,
+    BodyKeys, Exclusion, FileSummary, Hook, HookKind, Row, Step, Suite, Tabulation, Test, Title,
 };

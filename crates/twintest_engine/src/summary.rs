@@ -5,6 +5,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::finding::TablePreview;
 use crate::key::Key;
 use crate::location::Location;
 use crate::reason::Reason;
@@ -21,6 +22,8 @@ pub struct FileSummary {
     pub suites: Vec<Suite>,
     /// One for each registration, so a hook in a suite table is here once for each row.
     pub hooks: Vec<Hook>,
+    /// The runs of neighbouring tests that are worth a table.
+    pub tables: Vec<Tabulation>,
     /// Trouble with the file as a whole.
     pub exclusion: Option<Exclusion>,
 }
@@ -131,6 +134,13 @@ pub struct Hook {
     pub disabled: RuleSet,
 }
 
+/// Neighbouring tests and the table that they could be.
+#[derive(Clone, Debug)]
+pub struct Tabulation {
+    pub tests: std::ops::Range<u32>,
+    pub preview: TablePreview,
+}
+
 /// Something that was given up on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Exclusion {
@@ -143,7 +153,14 @@ pub struct Exclusion {
 
 impl FileSummary {
     pub fn new(path: Arc<Path>, exclusion: Option<Exclusion>) -> FileSummary {
-        FileSummary { path, tests: Vec::new(), suites: Vec::new(), hooks: Vec::new(), exclusion }
+        FileSummary {
+            path,
+            tests: Vec::new(),
+            suites: Vec::new(),
+            hooks: Vec::new(),
+            tables: Vec::new(),
+            exclusion,
+        }
     }
 
     /// `suite` and the suites around it, innermost first.

@@ -1,0 +1,100 @@
+use super::member::Member;
+use super::report::Report;
+use super::{Rule, Severity, lookalikes, wording};
+use crate::finding::{Subject, TablePreview};
+use crate::key::Key;
+use crate::summary::Test;
+
+pub(super) const PAGE: &str = "\
+Reports tests in one file that differ only in literal values.
+
+None of them is redundant. As a table, the steps are written once, the cases can be read side by
+side, and a new case is one more row.
+
+## Example
+
+```js
+test('lowercases', () => expect(slug('Hello')).toBe('hello'))
+test('trims', () => expect(slug(' a ')).toBe('a'))
+test('hyphenates', () => expect(slug('a b')).toBe('a-b'))
+test('keeps digits', () => expect(slug('v2')).toBe('v2'))
+```
+
+Use instead:
+
+```js
+test.each([
+  ['lowercases', 'Hello', 'hello'],
+  ['trims', ' a ', 'a'],
+  ['hyphenates', 'a b', 'a-b'],
+  ['keeps digits', 'v2', 'v2'],
+])('%s', (_title, input, expected) => expect(slug(input)).toBe(expected))
+```
+
+## Minor findings
+
+Most groups are not worth a table. A group is worth one when three or more of its tests stand next
+to each other, and these
+
+- are at least four, or would be 15 lines shorter as a table,
+- need at most three columns, and
+- differ in no snapshot, multi-line literal or type.
+
+Every other group is minor: it is listed, but it is not gated on, annotated or fixed. With `--all`,
+or with this rule set to `error`, nothing is minor.
+
+## Fix
+
+Rewrites neighbouring tests as one table and keeps every title. That is safe when no comment is lost
+and the values keep their types.
+";
+
+const RULE: Rule = Rule::ParameterizationCandidate;
+
+/// Equal for tests that differ only in literals.
+pub(crate) fn shape(test: &Test) -> Option<Key> {
+    test.has_events.then_some(test.keys.structural)
+}
+
+pub(super) fn check(report: &mut Report) {
+    let options = report.options;
+    let may_be_minor = !options.all && options.levels.get(RULE) != Some(Severity::Error);
+    for group in report.in_each_file(|file| lookalikes::find(file, shape)) {
+        let Some(tests) = lookalikes::admit(report, RULE, &group) else { continue };
+        let table = best_table(&tests);
+        let (count, skipped) = (tests.len(), wording::skipped(RULE, &tests));
+        let gain = table.as_ref().map(|table| gain(table, count)).unwrap_or_default();
+        let message = format!("{count} tests differ only in literal values{gain}{skipped}");
+        let action = match table {
+            Some(_) => "write them as one table, and keep every case",
+            None => "keep every case; a table would hold them, if it reads better",
+        };
+        let finding = report.add(RULE, &tests, message, action);
+        finding.minor = may_be_minor && table.is_none();
+        finding.table = table;
+    }
+}
+
+/// Of the worthwhile tables that hold only these tests, the one that saves most.
+fn best_table(tests: &[Member]) -> Option<TablePreview> {
+    let tables = &tests[0].file.summary.tables;
+    let candidates = tests.iter().enumerate().filter_map(|(first, test)| {
+        let Subject::Test(index) = test.subject else { return None };
+        let table = &tables[tables.binary_search_by_key(&index, |it| it.tests.start).ok()?];
+        let members = tests[first..].iter().take(table.tests.len()).map(|test| test.subject);
+        members.eq(table.tests.clone().map(Subject::Test)).then_some((first, &table.preview))
+    });
+    let (first, preview) = candidates.rev().max_by_key(|(_, preview)| preview.lines_saved)?;
+    Some(TablePreview { first, ..preview.clone() })
+}
+
+fn gain(table: &TablePreview, tests: usize) -> String {
+    let rows = table.rows.len();
+    let table_of =
+        if rows < tests { format!("a table of {rows} of them") } else { "a table".into() };
+    match table.lines_saved {
+        0 => String::new(),
+        1 => format!("; {table_of} saves 1 line"),
+        lines => format!("; {table_of} saves {lines} lines"),
+    }
+}
