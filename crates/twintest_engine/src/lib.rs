@@ -5,6 +5,7 @@
 mod analysis;
 mod eval;
 mod finding;
+pub mod fix;
 mod key;
 mod location;
 mod options;
