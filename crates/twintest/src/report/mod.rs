@@ -1,5 +1,6 @@
 //! The outcome of a run, and the reporters that translate it. No reporter decides anything.
 
+mod html;
 mod records;
 
 use std::io::{self, Write};
@@ -53,7 +54,7 @@ impl Report<'_> {
             match reporter {
                 Reporter::Json => self.to_file(reporter, records::write_json)?,
                 Reporter::Jsonl => output::to_stdout(|out| records::write_jsonl(self, out))?,
-                Reporter::Html => anyhow::bail!("this build has no html reporter"),
+                Reporter::Html => self.to_file(reporter, html::write)?,
                 Reporter::Sarif | Reporter::Github | Reporter::Terminal => {
                     anyhow::bail!("this build has only the jsonl and json reporters")
                 }
