@@ -6,11 +6,16 @@ mod analysis;
 mod eval;
 mod finding;
 pub mod fix;
+mod glob;
 mod key;
 mod location;
+mod memo;
 mod options;
+mod project;
 mod reason;
+mod resolve;
 pub mod rules;
+mod runner;
 pub mod source;
 mod summary;
 

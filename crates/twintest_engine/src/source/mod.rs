@@ -2,6 +2,7 @@
 
 mod disk;
 mod memory;
+mod tree;
 
 use std::ffi::OsString;
 use std::io;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub use disk::Disk;
 pub use memory::{Memory, Overlay};
+pub(crate) use tree::{Listing, Tree, folder_of, join};
 
 /// A tree of files. All paths are absolute.
 pub trait Source: Send + Sync {

@@ -1,0 +1,84 @@
+//! A runner's config file as plain data.
+
+mod reader;
+
+use std::path::Path;
+
+pub(super) use reader::Reader;
+
+use super::Context;
+use crate::eval::Data;
+
+/// What `file` exports, or why that is not known.
+pub(super) fn evaluate(_context: &Context, _file: &Path) -> Result<Data, String> {
+    Ok(Data::Unknown)
+}
+
+/// Merges two configs as Vite's `mergeConfig` does: objects deeply, and arrays end to end.
+pub(super) fn merge(base: Data, over: Data) -> Data {
+    match (base, over) {
+        (base, Data::Undefined | Data::Null) => base,
+        (Data::Undefined | Data::Null, over) => over,
+        (Data::Object(mut entries), Data::Object(others)) => {
+            for (key, value) in others {
+                match entries.iter_mut().find(|(known, _)| *known == key) {
+                    // The first alias that matches is used, so the overriding ones go first.
+                    Some((_, slot)) if &*key == "alias" => *slot = merge_aliases(slot, &value),
+                    Some((_, slot)) => *slot = merge(std::mem::replace(slot, Data::Null), value),
+                    None => entries.push((key, value)),
+                }
+            }
+            Data::Object(entries)
+        }
+        (base @ Data::Array(_), over) | (base, over @ Data::Array(_)) => {
+            Data::Array([items(&base), items(&over)].concat())
+        }
+        // What the unknown side holds is lost, which an entry of its own records.
+        (Data::Unknown, Data::Object(mut entries)) | (Data::Object(mut entries), Data::Unknown) => {
+            entries.push((reader::UNKNOWN_REST.into(), Data::Unknown));
+            Data::Object(entries)
+        }
+        (_, over) => over,
+    }
+}
+
+fn merge_aliases(base: &Data, over: &Data) -> Data {
+    match (base, over) {
+        (Data::Object(_), Data::Object(_)) => merge(base.clone(), over.clone()),
+        _ => Data::Array([alias_list(over), alias_list(base)].concat()),
+    }
+}
+
+/// Aliases in either of Vite's forms, as a list of `{ find, replacement }`.
+pub(super) fn alias_list(aliases: &Data) -> Vec<Data> {
+    let Data::Object(entries) = aliases else { return items(aliases).to_vec() };
+    let entry = |(find, replacement): &(std::sync::Arc<str>, Data)| {
+        object([("find", Data::String(find.clone())), ("replacement", replacement.clone())])
+    };
+    entries.iter().map(entry).collect()
+}
+
+pub(super) fn object<const N: usize>(entries: [(&str, Data); N]) -> Data {
+    Data::Object(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())
+}
+
+/// The value at a dotted path. Whatever is inside an unknown is unknown.
+pub(super) fn get<'a>(data: &'a Data, path: &str) -> &'a Data {
+    path.split('.').fold(data, |data, name| match data {
+        Data::Object(entries) => entries
+            .iter()
+            .find(|(key, _)| &**key == name)
+            .map_or(&Data::Undefined, |(_, value)| value),
+        Data::Unknown => data,
+        _ => &Data::Undefined,
+    })
+}
+
+/// A setting that takes one value or a list, as a list.
+pub(super) fn items(data: &Data) -> &[Data] {
+    match data {
+        Data::Array(items) => items,
+        Data::Undefined | Data::Null => &[],
+        one => std::slice::from_ref(one),
+    }
+}

@@ -1,0 +1,154 @@
+//! Finds the test files, and the projects that run them.
+//!
+//! Each runner turns its configs into groups of claims. A file goes to the nearest group that
+//! claims it, and runs once for each project of that group that does.
+
+mod claim;
+mod config;
+mod scripts;
+mod vitest;
+mod walk;
+
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use self::claim::{Claims, Group};
+use crate::analysis::Notice;
+use crate::glob::Globs;
+use crate::key::Key;
+use crate::options::{Options, RunnerKind};
+use crate::reason::Reason;
+use crate::resolve::{Alias, Packages, Resolver, Settings};
+use crate::runner::title;
+use crate::source::{Source, Tree, join};
+use crate::summary::Exclusion;
+
+/// The settings that a test file runs under.
+pub(crate) struct Project {
+    pub runner: RunnerKind,
+    pub major: u32,
+    /// The config by content, without what only selects files or names the project.
+    pub key: Key,
+    pub globals: bool,
+    pub setup_files: Vec<Arc<Path>>,
+    pub resolver: Arc<Resolver>,
+    pub auto_resets: AutoResets,
+    /// Tests are concurrent unless they say otherwise.
+    pub concurrent: bool,
+    pub title_style: title::Style,
+}
+
+/// What the runner resets before each test.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct AutoResets {
+    pub clear_mocks: bool,
+    pub reset_mocks: bool,
+    pub restore_mocks: bool,
+    pub unstub_envs: bool,
+    pub unstub_globals: bool,
+}
+
+impl Project {
+    /// Whether an import that `file` never uses still loads its module.
+    pub(crate) fn keeps_unused_imports(&self, file: &Path) -> bool {
+        let extension = file.extension().and_then(|extension| extension.to_str());
+        !matches!(extension, Some("ts" | "tsx" | "mts" | "cts"))
+            || self.resolver.tsconfig(file).is_some_and(|tsconfig| {
+                let options = &tsconfig.compiler_options;
+                options.verbatim_module_syntax.or(options.preserve_value_imports) == Some(true)
+            })
+    }
+}
+
+pub(crate) struct TestFile {
+    pub path: Arc<Path>,
+    /// Several only where the projects of one config run the file more than once.
+    pub projects: Vec<Arc<Project>>,
+    /// The runner only type-checks it.
+    pub typecheck: bool,
+    /// In bytes, or 0 if finding out would cost a system call.
+    pub size: u64,
+}
+
+pub(crate) struct Discovery {
+    /// Sorted by path.
+    pub files: Vec<TestFile>,
+    /// Sorted by path.
+    pub notices: Vec<Notice>,
+    pub patterns: Vec<String>,
+}
+
+pub(crate) fn discover(source: &Arc<dyn Source>, options: &Options) -> io::Result<Discovery> {
+    let tree = Tree::new(Arc::clone(source), &options.paths);
+    let resolver = Resolver::new(Arc::new(Packages::new(tree)));
+    let context = Context { options, resolver: &resolver };
+    let tree = resolver.tree();
+    let walk = walk::walk(tree, &options.paths)?;
+
+    let Configs { groups, mut notices } = vitest::configs(&context, &walk.folders);
+    let claims = Claims::new(&context, groups, vitest::fallback(&context));
+    let excluded = Globs::covering(&options.base, &options.exclude);
+    let outcomes: Vec<_> = (walk.scripts.par_iter().with_min_len(64))
+        .filter_map(|path| {
+            claims.assign(path).filter(|_| !excluded.matches(&path.to_string_lossy()))
+        })
+        .collect();
+
+    let mut files = Vec::new();
+    for outcome in outcomes {
+        match outcome {
+            Ok(file) => files.push(file),
+            Err(notice) => notices.push(notice),
+        }
+    }
+    let unreadable = walk.unreadable.iter();
+    notices.extend(unreadable.map(|(path, why)| notice(path, Reason::UnreadableFile, why)));
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    files.dedup_by(|a, b| a.path == b.path);
+    notices.sort_by(|a, b| (&a.path, &a.exclusion.detail).cmp(&(&b.path, &b.exclusion.detail)));
+    notices.dedup_by(|a, b| a.path == b.path && a.exclusion == b.exclusion);
+    Ok(Discovery { files, notices, patterns: claims.patterns() })
+}
+
+/// What reading a runner's configs needs.
+struct Context<'a> {
+    options: &'a Options,
+    /// Has no project's settings.
+    resolver: &'a Resolver,
+}
+
+impl Context<'_> {
+    fn tree(&self) -> &Tree {
+        self.resolver.tree()
+    }
+
+    /// Whether `folder` is above or inside a path that is analyzed.
+    fn concerns(&self, folder: &Path) -> bool {
+        self.options.paths.iter().any(|path| path.starts_with(folder) || folder.starts_with(path))
+    }
+
+    /// A resolver for one project. The user's own aliases come first.
+    fn resolver_with(&self, mut settings: Settings) -> Arc<Resolver> {
+        let own = self.options.alias.iter().map(|(prefix, path)| {
+            let path = join(&self.options.base, path.trim_end_matches('*'));
+            Alias::prefix(prefix.trim_end_matches(['*', '/']), &path.to_string_lossy())
+        });
+        settings.aliases.splice(0..0, own);
+        Arc::new(self.resolver.with(settings))
+    }
+}
+
+/// What one runner's configs come to.
+#[derive(Default)]
+struct Configs {
+    groups: Vec<Group>,
+    notices: Vec<Notice>,
+}
+
+fn notice(path: &Path, reason: Reason, detail: &str) -> Notice {
+    let exclusion = Exclusion { reason, location: None, detail: detail.into() };
+    Notice { path: path.into(), exclusion }
+}

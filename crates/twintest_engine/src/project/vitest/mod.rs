@@ -1,0 +1,310 @@
+//! Finds Vitest's configs, and the projects that each one has.
+
+mod settings;
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use self::settings::Definition;
+use super::claim::{Claim, Group, Standing};
+use super::config::{self, get, items, merge, object};
+use super::scripts::{Invocation, invocations};
+use super::{Configs, Context, notice, walk};
+use crate::analysis::Notice;
+use crate::eval::Data;
+use crate::glob::Globs;
+use crate::reason::Reason;
+use crate::source::{folder_of, join};
+
+pub(super) use settings::{DEFAULT_INCLUDE, default_exclude};
+
+/// In the order that Vitest tries them.
+const CONFIG_EXTENSIONS: [&str; 7] = ["ts", "mts", "cts", "js", "mjs", "cjs", "json"];
+const ASSUMED_MAJOR: u32 = 4;
+
+/// One way in which Vitest may be started.
+struct Start {
+    root: PathBuf,
+    config: Option<PathBuf>,
+    standing: Standing,
+    /// The config counts only if it has this setting, since its name alone proves nothing.
+    needs: Option<&'static str>,
+    /// The commands that start it this way.
+    commands: Vec<Invocation>,
+}
+
+/// `folders` has each folder before those inside it.
+pub(super) fn configs(context: &Context, folders: &[PathBuf]) -> Configs {
+    let starts: Vec<Start> = (folders.par_iter().with_min_len(32))
+        .flat_map_iter(|folder| starts_in(context, folder))
+        .collect();
+    let mut found = Configs::default();
+    // A config that is a project of an outer one, or that a script runs from above, is used up.
+    let mut used: Vec<PathBuf> = Vec::new();
+    let mut pending = &starts[..];
+    while let Some(first) = pending.first() {
+        // Starts that cannot use up each other's configs are read side by side.
+        let mut batch = vec![first];
+        let is_apart = |batch: &[&Start], next: &Start| {
+            batch.iter().all(|start| !next.root.starts_with(&start.root))
+        };
+        while let Some(next) = pending.get(batch.len()).filter(|next| is_apart(&batch, next)) {
+            batch.push(next);
+        }
+        pending = &pending[batch.len()..];
+        batch.retain(|start| !used.contains(start.config.as_ref().unwrap_or(&start.root)));
+        let runs: Vec<_> = batch.par_iter().filter_map(|start| Run::read(context, start)).collect();
+        for mut run in runs {
+            used.append(&mut run.used);
+            found.notices.append(&mut run.notices);
+            found.groups.push(run.group);
+        }
+    }
+    found
+}
+
+/// The project of files that no config is above. Nothing says that globals are off, so they are on.
+pub(super) fn fallback(context: &Context) -> Claim {
+    let root = context.tree().anchor();
+    let config = object([("test", object([("globals", Data::Bool(true))]))]);
+    let definition =
+        Definition { config, root: root.to_owned(), origin: root.to_owned(), index: 0 };
+    definition.claim(context, major(context, root)).0
+}
+
+pub(super) fn major(context: &Context, folder: &Path) -> u32 {
+    context.resolver.packages().major(folder, "vitest").unwrap_or(ASSUMED_MAJOR)
+}
+
+fn starts_in(context: &Context, folder: &Path) -> Vec<Start> {
+    let listing = context.tree().list(folder);
+    let names =
+        listing.entries.iter().filter(|entry| entry.name.as_encoded_bytes().starts_with(b"vite"));
+    let names: Vec<&str> = names.filter_map(|entry| entry.name.to_str()).collect();
+    let package = listing.kind("package.json").and_then(|_| context.resolver.packages().at(folder));
+    if names.is_empty() && package.is_none() {
+        return Vec::new();
+    }
+    let start = |config: Option<PathBuf>, standing, needs| Start {
+        root: folder.to_owned(),
+        config,
+        standing,
+        needs,
+        commands: Vec::new(),
+    };
+    let mut starts = Vec::new();
+    let mut commands = package.map_or(Vec::new(), |package| invocations(&package, "vitest"));
+    commands.retain(|command| !command.has(&["bench"]));
+
+    let own = config_in(context, folder);
+    if let Some(file) = &own {
+        let is_vite_only = commands.is_empty() && !file_name(file).starts_with("vitest");
+        let says_test = || context.tree().source().text(file).is_ok_and(|text| says_test(&text));
+        if !is_vite_only || says_test() {
+            starts.push(start(own.clone(), Standing::Configured, is_vite_only.then_some("test")));
+        }
+    }
+    if starts.is_empty() && workspace_file(context, folder).is_some() {
+        starts.push(start(None, Standing::Configured, None));
+    }
+    for command in commands {
+        let root = join(folder, command.value(&["--root", "-r"]).unwrap_or("."));
+        let named = command.value(&["--config", "-c"]).map(|file| join(&root, file));
+        let config = named.or_else(|| config_in(context, &root));
+        if config.as_ref().is_some_and(|file| !context.tree().is_file(file)) {
+            continue;
+        }
+        let at = starts.iter().position(|start| start.root == root && start.config == config);
+        let at = at.unwrap_or_else(|| {
+            let standing = if config.is_some() { Standing::Configured } else { Standing::Presumed };
+            starts.push(Start { root, ..start(config, standing, None) });
+            starts.len() - 1
+        });
+        starts[at].commands.push(command);
+    }
+    for name in names.into_iter().filter(|name| name.starts_with("vitest") && is_config_name(name))
+    {
+        let file = Some(folder.join(name));
+        if starts.iter().all(|start| start.config != file) {
+            starts.push(start(file, Standing::Presumed, Some("test.include")));
+        }
+    }
+    starts
+}
+
+/// Whether a Vite config may have a `test` section, which spares evaluating most that have none.
+fn says_test(text: &str) -> bool {
+    text.contains("vitest") || text.contains("test:") || text.contains("mergeConfig")
+}
+
+fn file_name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+fn is_config_name(name: &str) -> bool {
+    name.starts_with("vite") && name.contains(".config.") && walk::is_script(name)
+}
+
+fn config_in(context: &Context, folder: &Path) -> Option<PathBuf> {
+    first_file(context, folder, &["vitest.config", "vite.config"])
+}
+
+fn workspace_file(context: &Context, folder: &Path) -> Option<PathBuf> {
+    let file = first_file(context, folder, &["vitest.workspace", "vitest.projects"])?;
+    // Vitest 4 ignores the file. Where no version is declared, the file itself is the evidence.
+    let declared = context.resolver.packages().major(folder, "vitest");
+    declared.is_none_or(|major| major < 4).then_some(file)
+}
+
+fn first_file(context: &Context, folder: &Path, stems: &[&str]) -> Option<PathBuf> {
+    let listing = context.tree().list(folder);
+    let names = stems.iter().flat_map(|stem| CONFIG_EXTENSIONS.map(|end| format!("{stem}.{end}")));
+    names.into_iter().find(|name| listing.kind(name).is_some()).map(|name| folder.join(name))
+}
+
+/// What one start comes to.
+struct Run {
+    group: Group,
+    notices: Vec<Notice>,
+    /// The config files, and the folders without one, that it has as projects.
+    used: Vec<PathBuf>,
+}
+
+impl Run {
+    fn read(context: &Context, start: &Start) -> Option<Run> {
+        let (main, mut notices) = load(context, start.config.as_deref(), &start.root);
+        if start.needs.is_some_and(|setting| *get(&main.config, setting) == Data::Undefined) {
+            return None;
+        }
+        let major = major(context, &start.root);
+        let mut used = Vec::from_iter(start.config.clone());
+        let definitions = match project_list(context, &main, &mut notices) {
+            Some(list) => members(context, &main, &list, major, &mut used),
+            None => vec![(main, Vec::new())],
+        };
+        let mut claims = Vec::new();
+        for (mut definition, mut failures) in definitions {
+            definition.config = merge(definition.config, overrides(&start.commands));
+            let (claim, notice) = definition.claim(context, major);
+            claims.push(claim);
+            notices.append(&mut failures);
+            // A file that failed as a whole has been reported already.
+            notices.extend(notice.filter(|new| notices.iter().all(|old| old.path != new.path)));
+        }
+        let group = Group { folder: start.root.clone(), standing: start.standing, claims };
+        Some(Run { group, notices, used })
+    }
+}
+
+/// The settings that command lines turn on.
+fn overrides(commands: &[Invocation]) -> Data {
+    let flag = |names: &[&str]| {
+        let is_on = commands.iter().any(|command| command.has(names));
+        if is_on { Data::Bool(true) } else { Data::Undefined }
+    };
+    let enabled = flag(&["--typecheck", "--typecheck.enabled", "--typecheck.only"]);
+    let typecheck = object([("enabled", enabled)]);
+    object([("test", object([("globals", flag(&["--globals"])), ("typecheck", typecheck)]))])
+}
+
+fn load(context: &Context, file: Option<&Path>, root: &Path) -> (Definition, Vec<Notice>) {
+    let mut notices = Vec::new();
+    let config = file.map_or(object([]), |file| evaluate(context, file, &mut notices));
+    let origin = file.unwrap_or(root).to_owned();
+    (Definition { config, root: root.to_owned(), origin, index: 0 }, notices)
+}
+
+fn evaluate(context: &Context, file: &Path, notices: &mut Vec<Notice>) -> Data {
+    config::evaluate(context, file).unwrap_or_else(|why| {
+        notices.push(notice(file, Reason::UnreadableConfig, &why));
+        Data::Unknown
+    })
+}
+
+/// The entries of `projects` or of a workspace file, if there are any.
+fn project_list(
+    context: &Context,
+    main: &Definition,
+    notices: &mut Vec<Notice>,
+) -> Option<Vec<Data>> {
+    let mut origin = main.origin.clone();
+    let inline = ["test.projects", "test.workspace"].map(|setting| get(&main.config, setting));
+    let list = match inline.into_iter().find(|list| **list != Data::Undefined) {
+        Some(Data::String(file)) => {
+            origin = join(&main.root, &**file);
+            evaluate(context, &origin, notices)
+        }
+        Some(_) if *get(&main.config, "test") == Data::Unknown => return None,
+        Some(list) => list.clone(),
+        None => {
+            origin = workspace_file(context, &main.root)?;
+            evaluate(context, &origin, notices)
+        }
+    };
+    let (known, unknown): (Vec<Data>, Vec<Data>) = items(&list)
+        .iter()
+        .cloned()
+        .partition(|entry| matches!(entry, Data::String(_) | Data::Object(_)));
+    if unknown.iter().any(|entry| matches!(entry, Data::Unknown | Data::Function { .. })) {
+        let detail = "known only at run time: `test.projects`";
+        notices.push(notice(&origin, Reason::UnreadableConfig, detail));
+    }
+    (!known.is_empty()).then_some(known)
+}
+
+fn members(
+    context: &Context,
+    main: &Definition,
+    list: &[Data],
+    major: u32,
+    used: &mut Vec<PathBuf>,
+) -> Vec<(Definition, Vec<Notice>)> {
+    let mut members = Vec::new();
+    let (mut paths, mut patterns) = (Vec::new(), Vec::new());
+    for (index, entry) in list.iter().enumerate() {
+        let Data::String(pattern) = entry else {
+            members.push(inline(context, main, entry, index, major));
+            continue;
+        };
+        let pattern = pattern.replace("<rootDir>", ".");
+        match join(&main.root, &pattern) {
+            path if context.tree().kind(&path).is_some() => paths.push(path),
+            _ => patterns.push(pattern),
+        }
+    }
+    paths.extend(Globs::new(&main.root, &patterns).expand(context.tree()));
+    let mut places: Vec<(PathBuf, Option<PathBuf>)> = Vec::new();
+    for path in paths {
+        if context.tree().is_folder(&path) {
+            places.push((path.clone(), config_in(context, &path)));
+        } else if walk::is_script(file_name(&path)) && file_name(&path).contains("config") {
+            places.push((folder_of(&path).to_owned(), Some(path)));
+        }
+    }
+    places.sort();
+    places.dedup();
+    places.retain(|(root, _)| context.concerns(root));
+    used.extend(places.iter().map(|(root, file)| file.as_ref().unwrap_or(root).clone()));
+    members.par_extend(places.par_iter().map(|(root, file)| load(context, file.as_deref(), root)));
+    members
+}
+
+/// A project that is written as an object, on top of the config that it extends.
+fn inline(
+    context: &Context,
+    main: &Definition,
+    entry: &Data,
+    index: usize,
+    major: u32,
+) -> (Definition, Vec<Notice>) {
+    let mut notices = Vec::new();
+    let base = match get(entry, "extends") {
+        Data::String(file) => evaluate(context, &join(&main.root, &**file), &mut notices),
+        Data::Bool(true) => main.config.clone(),
+        Data::Undefined if major >= 5 => main.config.clone(),
+        _ => Data::Undefined,
+    };
+    let (root, origin) = (main.root.clone(), main.origin.clone());
+    (Definition { config: merge(base, entry.clone()), root, origin, index: index + 1 }, notices)
+}

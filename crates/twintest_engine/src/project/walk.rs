@@ -1,0 +1,166 @@
+//! Lists the files at some paths, in parallel, without those that ignore files name.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use crate::glob::Glob;
+use crate::source::{EntryKind, Listing, Tree, folder_of};
+
+/// Later files win over earlier ones.
+const IGNORE_FILES: [&str; 2] = [".gitignore", ".twintestignore"];
+const SCRIPT_EXTENSIONS: [&str; 8] = ["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs"];
+
+#[derive(Default)]
+pub(super) struct Walk {
+    /// JavaScript and TypeScript files, and links with such a name, whether or not they dangle.
+    pub scripts: Vec<PathBuf>,
+    /// The folders that were entered, and those above them.
+    pub folders: Vec<PathBuf>,
+    pub unreadable: Vec<(PathBuf, String)>,
+    linked_folders: Vec<PathBuf>,
+}
+
+pub(super) fn is_script(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, extension)| SCRIPT_EXTENSIONS.contains(&extension))
+}
+
+/// A folder that is named is entered even if it is ignored. A file that is named is not.
+pub(super) fn walk(tree: &Tree, paths: &[PathBuf]) -> io::Result<Walk> {
+    let mut all = Walk::default();
+    for path in paths {
+        if tree.entry(path).is_none() {
+            let message = format!("{} does not exist", path.display());
+            return Err(io::Error::new(io::ErrorKind::NotFound, message));
+        }
+        all.enter(tree, path);
+    }
+    // A link is followed only to a folder that nothing else leads to, which also ends any loop.
+    let mut entered: Vec<PathBuf> = paths.iter().filter_map(|path| tree.real(path)).collect();
+    while let Some(link) = all.linked_folders.pop() {
+        let Some(real) = tree.real(&link) else { continue };
+        let overlaps = |folder: &PathBuf| real.starts_with(folder) || folder.starts_with(&real);
+        if !entered.iter().any(overlaps) && !real.iter().any(|name| name == "node_modules") {
+            all.enter(tree, &link);
+            entered.push(real);
+        }
+    }
+    all.folders.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+    all.folders.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
+    Ok(all)
+}
+
+impl Walk {
+    fn enter(&mut self, tree: &Tree, path: &Path) {
+        let mut above: Vec<&Path> = tree.ancestors(path).skip(1).collect();
+        above.reverse();
+        let mut rules = Vec::new();
+        let mut hidden = false;
+        for folder in above {
+            hidden |= Ignores { rules: &rules, outer: None }.hide(folder, true);
+            rules.extend(read_rules(tree, folder, &tree.list(folder)));
+            self.folders.push(folder.to_owned());
+        }
+        let ignores = Ignores { rules: &rules, outer: None };
+        if tree.is_folder(path) {
+            self.append(visit(tree, path.to_owned(), &ignores));
+        } else if is_script(&path.to_string_lossy())
+            && !(hidden || ignores.hide(path, false))
+            && !folder_of(path).ends_with("node_modules")
+        {
+            self.scripts.push(path.to_owned());
+        }
+    }
+
+    fn append(&mut self, mut other: Walk) {
+        self.scripts.append(&mut other.scripts);
+        self.folders.append(&mut other.folders);
+        self.unreadable.append(&mut other.unreadable);
+        self.linked_folders.append(&mut other.linked_folders);
+    }
+}
+
+fn visit(tree: &Tree, folder: PathBuf, outer: &Ignores) -> Walk {
+    let mut walk = Walk::default();
+    let listing = tree.list(&folder);
+    if let Some(error) = &listing.error {
+        walk.unreadable.push((folder, error.to_string()));
+        return walk;
+    }
+    let rules = read_rules(tree, &folder, &listing);
+    let own = Ignores { rules: &rules, outer: Some(outer) };
+    let ignores = if rules.is_empty() { outer } else { &own };
+    let mut inner = Vec::new();
+    for entry in &listing.entries {
+        let name = entry.name.to_string_lossy();
+        let path = || crate::source::join(&folder, &entry.name);
+        let list = match entry.kind {
+            _ if name == "node_modules" || name == ".git" => continue,
+            EntryKind::Folder => &mut inner,
+            EntryKind::Link if tree.is_folder(&path()) => &mut walk.linked_folders,
+            _ if is_script(&name) => &mut walk.scripts,
+            _ => continue,
+        };
+        list.extend(
+            Some(path()).filter(|path| !ignores.hide(path, entry.kind == EntryKind::Folder)),
+        );
+    }
+    walk.folders.push(folder);
+    let walks: Vec<Walk> = inner.into_par_iter().map(|inner| visit(tree, inner, ignores)).collect();
+    walks.into_iter().for_each(|inner| walk.append(inner));
+    walk
+}
+
+/// The rules of one folder, and those of the folders around it.
+struct Ignores<'a> {
+    rules: &'a [Rule],
+    outer: Option<&'a Ignores<'a>>,
+}
+
+impl Ignores<'_> {
+    fn hide(&self, path: &Path, is_folder: bool) -> bool {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let path = path.to_string_lossy();
+        let levels = std::iter::successors(Some(self), |ignores| ignores.outer);
+        let mut rules = levels.flat_map(|ignores| ignores.rules.iter().rev());
+        let applies = |rule: &&Rule| {
+            (is_folder || !rule.only_folders)
+                && rule.glob.may_end_with(&name)
+                && rule.glob.matches(&path)
+        };
+        rules.find(applies).is_some_and(|rule| !rule.keeps)
+    }
+}
+
+/// One line of an ignore file, as gitignore(5) describes it.
+struct Rule {
+    glob: Glob,
+    keeps: bool,
+    only_folders: bool,
+}
+
+fn read_rules(tree: &Tree, folder: &Path, listing: &Listing) -> Vec<Rule> {
+    let private = listing.kind(".git").map(|_| ".git/info/exclude");
+    let shared = IGNORE_FILES.into_iter().filter(|name| listing.kind(name).is_some());
+    let mut rules = Vec::new();
+    for name in private.into_iter().chain(shared) {
+        let text = tree.source().text(&folder.join(name)).unwrap_or_default();
+        rules.extend(text.lines().filter_map(|line| Rule::parse(folder, line)));
+    }
+    rules
+}
+
+impl Rule {
+    fn parse(folder: &Path, line: &str) -> Option<Rule> {
+        let line = if line.ends_with("\\ ") { line } else { line.trim_end_matches(' ') };
+        let pattern = line.strip_prefix('!').unwrap_or(line);
+        let name = pattern.strip_suffix('/').unwrap_or(pattern);
+        if name.is_empty() || line.starts_with('#') || name.split('/').any(|part| part == ".") {
+            return None;
+        }
+        let anywhere = if name.contains('/') { "" } else { "**/" };
+        let glob = Glob::without_groups(folder, &format!("{anywhere}{name}"));
+        Some(Rule { glob, keeps: line.starts_with('!'), only_folders: pattern.ends_with('/') })
+    }
+}

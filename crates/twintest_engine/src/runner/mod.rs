@@ -1,0 +1,3 @@
+//! What each runner's API means.
+
+pub(crate) mod title;

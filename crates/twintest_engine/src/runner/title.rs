@@ -1,0 +1,288 @@
+//! The titles that a runner gives to the rows of a table.
+
+mod inspect;
+
+use oxc_ecmascript::StringToNumber;
+use oxc_syntax::identifier::is_identifier_part;
+use oxc_syntax::number::ToJsString;
+
+use crate::eval::Data;
+
+/// How a project's runner formats titles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Style {
+    dialect: Dialect,
+    /// The width that values are cut to, in UTF-16 units. Zero cuts nothing.
+    width: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Dialect {
+    Vitest3,
+    Vitest4,
+    Vitest5,
+}
+
+impl Style {
+    pub(crate) fn vitest(major: u32, width: Option<usize>) -> Style {
+        let dialect = match major {
+            ..=3 => Dialect::Vitest3,
+            4 => Dialect::Vitest4,
+            5.. => Dialect::Vitest5,
+        };
+        Style { dialect, width: width.unwrap_or(40) }
+    }
+}
+
+/// The title of the row at `index`. `None` if it would show what only a run can tell: an unknown
+/// value, or the source of a function.
+pub(crate) fn format(style: Style, template: &str, row: &Data, index: usize) -> Option<String> {
+    if !template.contains(['%', '$']) {
+        return Some(template.to_owned());
+    }
+    let cells = match row {
+        Data::Array(cells) => &cells[..],
+        _ => std::slice::from_ref(row),
+    };
+    let title = Title { style, cells, is_unknown: *row == Data::Unknown };
+    let template = title.with_signs(numbered(template, index));
+    match style.dialect {
+        Dialect::Vitest3 => title.with_attributes(&title.printf(&template)?),
+        Dialect::Vitest4 | Dialect::Vitest5 => title.piecewise(&template),
+    }
+}
+
+/// Fills in `%#` and `%$`.
+fn numbered(template: &str, index: usize) -> String {
+    let fill =
+        |part: &str| part.replace("%#", &index.to_string()).replace("%$", &(index + 1).to_string());
+    template.split("%%").map(fill).collect::<Vec<_>>().join("%%")
+}
+
+/// Splits at the first placeholder: the text before it, its letter, and the text after it.
+fn next_placeholder(text: &str) -> Option<(&str, u8, &str)> {
+    let is_placeholder = |pair: &[u8]| pair[0] == b'%' && b"sdjifoOc%".contains(&pair[1]);
+    let at = text.as_bytes().windows(2).position(is_placeholder)?;
+    Some((&text[..at], text.as_bytes()[at + 1], &text[at + 2..]))
+}
+
+struct Title<'a> {
+    style: Style,
+    cells: &'a [Data],
+    /// The row may be an array, so not even the number of cells is known.
+    is_unknown: bool,
+}
+
+impl Title<'_> {
+    /// Gives the nth `%f` a minus sign when the nth cell is `-0`.
+    fn with_signs(&self, mut template: String) -> String {
+        let places: Vec<usize> = template.match_indices("%f").map(|(at, _)| at).collect();
+        for (&at, cell) in places.iter().zip(self.cells).rev() {
+            if matches!(cell, Data::Number(number) if is_negative_zero(*number)) {
+                template.insert(at, '-');
+            }
+        }
+        template
+    }
+
+    /// Vitest 3 formats the whole template at once, with one cell for each percent sign.
+    fn printf(&self, template: &str) -> Option<String> {
+        let mut cells = self.cells.iter().take(template.matches('%').count());
+        let (mut title, mut rest) = (String::new(), template);
+        while let Some((before, letter, after)) = next_placeholder(rest) {
+            title += before;
+            match if letter == b'%' { None } else { cells.next() } {
+                Some(cell) => title += &self.placeholder(letter, cell)?,
+                None if letter == b'%' => title.push('%'),
+                None => title.extend(['%', char::from(letter)]),
+            }
+            rest = after;
+        }
+        title += rest;
+        for spare in cells {
+            title += &self.spare(spare)?;
+        }
+        Some(title)
+    }
+
+    /// Later versions format each placeholder alone, so even `%%` is handed a cell.
+    fn piecewise(&self, template: &str) -> Option<String> {
+        let mut cells = self.cells.iter();
+        let (mut title, mut rest) = (String::new(), template);
+        while let Some((before, letter, after)) = next_placeholder(rest) {
+            title += &self.with_attributes(before)?;
+            let beyond = if self.is_unknown { &Data::Unknown } else { &Data::Undefined };
+            title += &self.placeholder(letter, cells.next().unwrap_or(beyond))?;
+            rest = after;
+        }
+        Some(title + &self.with_attributes(rest)?)
+    }
+
+    fn placeholder(&self, letter: u8, cell: &Data) -> Option<String> {
+        Some(match (letter, cell) {
+            (b'%', _) => format!("%{}", self.spare(cell)?),
+            (b'c', _) => String::new(),
+            (b's' | b'd' | b'i', Data::BigInt(digits)) => format!("{digits}n"),
+            (b's', Data::Number(number)) if is_negative_zero(*number) => "-0".to_owned(),
+            (b's', Data::Object(_)) if property(cell, "toString").is_some() => return None,
+            (b's', Data::Object(_)) | (b'o' | b'O', _) => self.inspect(cell)?,
+            (b's', _) => string(cell)?,
+            (b'j', _) => json(cell)?.unwrap_or_else(|| "undefined".to_owned()),
+            (_, Data::Function { .. }) => "NaN".to_owned(),
+            (b'd', Data::Null | Data::Bool(false)) => "0".to_owned(),
+            (b'd', Data::Bool(true)) => "1".to_owned(),
+            (b'd', _) => string(cell)?.as_str().trim().string_to_number().to_js_string(),
+            (b'i', _) => parse_int(&string(cell)?).to_js_string(),
+            _ => parse_float(&string(cell)?).to_js_string(),
+        })
+    }
+
+    /// A cell that no placeholder took.
+    fn spare(&self, cell: &Data) -> Option<String> {
+        let is_object = matches!(cell, Data::Array(_) | Data::Object(_) | Data::Regex(_));
+        Some(format!(" {}", if is_object { self.inspect(cell)? } else { string(cell)? }))
+    }
+
+    fn inspect(&self, value: &Data) -> Option<String> {
+        match self.style.dialect {
+            Dialect::Vitest3 | Dialect::Vitest4 => inspect::loupe(value, 0),
+            Dialect::Vitest5 => inspect::pretty(value, self.style.width),
+        }
+    }
+
+    /// Fills in `$name.path` and `$0`.
+    fn with_attributes(&self, text: &str) -> Option<String> {
+        let is_path = |char: char| {
+            char.is_ascii_alphanumeric()
+                || matches!(char, '_' | '$' | '.')
+                || self.style.dialect == Dialect::Vitest5 && is_identifier_part(char)
+        };
+        let (mut filled, mut rest) = (String::new(), text);
+        while let Some((before, after)) = rest.split_once('$') {
+            let (path, after) =
+                after.split_at(after.find(|char| !is_path(char)).unwrap_or(after.len()));
+            filled += before;
+            match self.attribute(path) {
+                Some(value) => filled += &self.display(&value)?,
+                None => filled.extend(["$", path]),
+            }
+            rest = after;
+        }
+        Some(filled + rest)
+    }
+
+    /// `None` if the path is left as it is written.
+    fn attribute(&self, path: &str) -> Option<Data> {
+        let is_index = path.bytes().all(|byte| byte.is_ascii_digit());
+        let cell = || index(path).and_then(|at| self.cells.get(at)).cloned();
+        match self.cells.first() {
+            _ if path.is_empty() => None,
+            Some(first @ (Data::Object(_) | Data::Regex(_) | Data::Unknown)) => {
+                let found =
+                    path.split('.').try_fold(first.clone(), |value, name| property(&value, name));
+                Some(found.or_else(cell).unwrap_or(Data::Undefined))
+            }
+            _ => is_index.then(|| cell().unwrap_or(Data::Undefined)),
+        }
+    }
+
+    fn display(&self, value: &Data) -> Option<String> {
+        let width = self.style.width;
+        match (self.style.dialect, value) {
+            (Dialect::Vitest5, Data::String(text)) if width == 0 => Some(text.to_string()),
+            (Dialect::Vitest5, Data::String(text)) => Some(inspect::cut(text, width as isize)),
+            (Dialect::Vitest5, _) => inspect::pretty(value, width),
+            _ => inspect::loupe_or_outline(value, width),
+        }
+    }
+}
+
+fn is_negative_zero(number: f64) -> bool {
+    number == 0.0 && number.is_sign_negative()
+}
+
+fn index(name: &str) -> Option<usize> {
+    name.parse().ok().filter(|at: &usize| at.to_string() == name)
+}
+
+/// `value[name]`, unless that is undefined.
+fn property(value: &Data, name: &str) -> Option<Data> {
+    let found = match (value, name) {
+        (Data::Object(entries), _) => entries.iter().find(|(key, _)| &**key == name)?.1.clone(),
+        (Data::Array(items), "length") => Data::Number(items.len() as f64),
+        (Data::Array(items), _) => items.get(index(name)?)?.clone(),
+        (Data::String(text), "length") => Data::Number(text.encode_utf16().count() as f64),
+        (Data::String(text), _) => {
+            Data::String(String::from_utf16_lossy(&[text.encode_utf16().nth(index(name)?)?]).into())
+        }
+        (Data::Function { name, .. }, "name") => Data::String(name.clone()),
+        (_, "") => return None,
+        (Data::Function { .. } | Data::Regex(_) | Data::Unknown, _) => Data::Unknown,
+        _ => return None,
+    };
+    Some(found).filter(|found| *found != Data::Undefined)
+}
+
+/// `String(value)`.
+fn string(value: &Data) -> Option<String> {
+    Some(match value {
+        Data::Undefined => "undefined".to_owned(),
+        Data::Null => "null".to_owned(),
+        Data::Bool(flag) => flag.to_string(),
+        Data::Number(number) => number.to_js_string(),
+        Data::BigInt(text) | Data::String(text) | Data::Regex(text) => text.to_string(),
+        Data::Array(items) => {
+            let part = |item: &Data| match item {
+                Data::Undefined | Data::Null => Some(String::new()),
+                _ => string(item),
+            };
+            items.iter().map(part).collect::<Option<Vec<_>>>()?.join(",")
+        }
+        Data::Object(_) if property(value, "toString").is_none() => "[object Object]".to_owned(),
+        _ => return None,
+    })
+}
+
+/// `JSON.stringify(value)`, whose own result may be undefined.
+fn json(value: &Data) -> Option<Option<String>> {
+    let quote = |text: &str| serde_json::Value::from(text).to_string();
+    Some(Some(match value {
+        Data::Undefined | Data::Function { .. } => return Some(None),
+        Data::Number(number) if !number.is_finite() => "null".to_owned(),
+        Data::Null | Data::Bool(_) | Data::Number(_) => string(value)?,
+        Data::String(text) => quote(text),
+        Data::Regex(_) => "{}".to_owned(),
+        Data::Array(items) => {
+            let items =
+                items.iter().map(|item| Some(json(item)?.unwrap_or_else(|| "null".to_owned())));
+            format!("[{}]", items.collect::<Option<Vec<_>>>()?.join(","))
+        }
+        Data::Object(entries) if property(value, "toJSON").is_none() => {
+            let mut members = Vec::new();
+            for (key, value) in entries {
+                members.extend(json(value)?.map(|value| format!("{}:{value}", quote(key))));
+            }
+            format!("{{{}}}", members.join(","))
+        }
+        _ => return None,
+    }))
+}
+
+fn parse_int(text: &str) -> f64 {
+    let text = text.trim_start();
+    let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
+    let text = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let (skip, radix) =
+        if text.starts_with("0x") || text.starts_with("0X") { (2, 16) } else { (0, 10) };
+    let digits = text[skip..].chars().take_while(|char| char.is_digit(radix)).count();
+    if digits == 0 { f64::NAN } else { sign * (&text[..skip + digits]).string_to_number() }
+}
+
+fn parse_float(text: &str) -> f64 {
+    let text = text.trim_start();
+    if text.strip_prefix(['-', '+']).unwrap_or(text).starts_with("Infinity") {
+        return if text.starts_with('-') { f64::NEG_INFINITY } else { f64::INFINITY };
+    }
+    let length = text.bytes().take_while(|byte| b"0123456789+-.eE".contains(byte)).count();
+    (1..=length).rev().find_map(|end| text[..end].parse().ok()).unwrap_or(f64::NAN)
+}
