@@ -43,6 +43,11 @@ pub(crate) struct Args {
 pub(crate) enum Command {
     /// Find duplicate tests (the default command)
     Check(Box<CheckArgs>),
+    /// List the rules, or print the page of one
+    Rule {
+        #[arg(value_parser = rule_parser(), hide_possible_values = true)]
+        id: Option<Rule>,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

@@ -1,40 +1,137 @@
-//! `twintest check`: analyze, gate, report.
+//! `twintest check`: analyze, fix, gate, report.
+//!
+//! Whatever can stop a run is tried before any file is written.
 
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::Result;
-use twintest_engine::Analyzer;
+use anyhow::{Result, bail};
+use twintest_engine::rules::Verdict;
 use twintest_engine::source::Disk;
+use twintest_engine::{Analysis, Analyzer, Finding};
 
-use crate::args::CheckArgs;
+use crate::args::{CheckArgs, Incomplete};
+use crate::baseline::{Baseline, Comparison};
 use crate::coverage::Coverage;
 use crate::gate::Gate;
+use crate::git::{Changes, Repository, Revision};
+use crate::problem::Problem;
 use crate::report::{Report, Reported};
-use crate::settings::Settings;
+use crate::settings::{BaselineSource, Settings};
+use crate::{paths, progress};
+
+/// How many files an error names.
+const EXAMPLES: usize = 5;
 
 pub(crate) fn run(args: CheckArgs) -> Result<ExitCode> {
     let started = Instant::now();
     let settings = &Settings::new(args)?;
-    let analysis = &Analyzer::new(Arc::new(Disk), settings.options.clone())?.run(&|| {});
+    let changes = match &settings.changed_since {
+        Some(revision) => Some(Repository::open(&settings.repository)?.changes_since(revision)?),
+        None => None,
+    };
+
+    // The process ends soon, and freeing these piece by piece would only delay that.
+    let analyzer = &*ManuallyDrop::new(Analyzer::new(Arc::new(Disk), settings.options.clone())?);
+    let analysis = &*ManuallyDrop::new(progress::run(analyzer, started));
     let coverage = Coverage::new(analysis);
-    if coverage.tests == 0 && settings.options.paths.iter().any(|path| path.is_dir()) {
-        anyhow::bail!("no tests found; looked for {:?}", analysis.patterns);
+    require_tests(settings, analysis, &coverage)?;
+
+    let mut baseline = load_baseline(settings, analysis)?;
+    let mut stale_entries = 0;
+    if let Some(BaselineSource::File { path, update }) = &settings.baseline
+        && let Some(baseline) = &mut baseline
+    {
+        if *update {
+            baseline.update().write(path)?;
+        }
+        stale_entries = baseline.stale_entries();
     }
-    let findings: Vec<_> =
-        analysis.findings.iter().map(|finding| Reported { finding, baselined: false }).collect();
+
+    let judge = |finding| judge(finding, analysis, baseline.as_ref(), changes.as_ref());
+    let findings: Vec<_> = analysis.findings.iter().filter_map(judge).collect();
     let report = Report {
         settings,
         analysis,
         source: &Disk,
         gate: Gate::new(settings.limits, &analysis.files, &findings),
+        withheld_unchanged: analysis.findings.len() - findings.len(),
         findings,
-        withheld_unchanged: 0,
-        stale_entries: 0,
+        stale_entries,
         coverage,
         elapsed: (!settings.reports.no_metrics).then(|| started.elapsed()),
     };
     report.publish()?;
+    if let Some(kind) = settings.fail_on_incomplete {
+        require_complete(kind, &report.coverage)?;
+    }
     Ok(if report.gate.passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn load_baseline<'a>(
+    settings: &'a Settings,
+    analysis: &'a Analysis,
+) -> Result<Option<Comparison<'a>>> {
+    let recorded = match &settings.baseline {
+        None => return Ok(None),
+        Some(BaselineSource::File { path, update }) => Baseline::read(path, *update)?,
+        Some(BaselineSource::Revision(revision)) => {
+            let repository = Repository::open(&settings.repository)?;
+            let revision = Revision::open(&repository, &repository.commit(revision)?)?;
+            Baseline::at(revision, settings, analysis)?
+        }
+    };
+    Ok(Some(Comparison::new(recorded, settings, analysis)))
+}
+
+/// How a finding is reported. `None` when it touches no changed file.
+fn judge<'a>(
+    finding: &'a Finding,
+    analysis: &Analysis,
+    baseline: Option<&Comparison>,
+    changes: Option<&Changes>,
+) -> Option<Reported<'a>> {
+    let covered = baseline.map(|baseline| baseline.covered(finding));
+    let is_new = |index: usize| covered.as_ref().is_none_or(|covered| !covered[index]);
+    let is_changed = |&index: &usize| {
+        let participant = &finding.participants[index];
+        let paths = [&participant.location.path, &analysis.files[participant.file].path];
+        changes.is_none_or(|changes| paths.into_iter().any(|path| changes.contains(path)))
+    };
+    // Point at what the author just added, and at a copy rather than at the original.
+    let count = finding.participants.len();
+    let first = usize::from(finding.rule.verdict() != Verdict::Consolidatable);
+    let candidates = (first..count).chain(0..first).filter(is_changed);
+    let focus = candidates.min_by_key(|&index| !is_new(index))?;
+    Some(Reported { finding, baselined: !(0..count).any(is_new), focus })
+}
+
+/// Named files may hold no tests, because hooks pass on whatever was committed.
+fn require_tests(settings: &Settings, analysis: &Analysis, coverage: &Coverage) -> Result<()> {
+    let folders = settings.options.paths.iter().filter(|path| path.is_dir());
+    let folders: Vec<_> = folders.map(|folder| paths::shown(folder)).collect();
+    if coverage.tests > 0 || folders.is_empty() {
+        return Ok(());
+    }
+    let help = match coverage.causes.first() {
+        Some(cause) => cause.reason.help(),
+        None => "name the folder that holds the tests, or set `include` in `.twintest.json`",
+    };
+    let patterns = analysis.patterns.join("`, `");
+    let problem = Problem::new(format!("no tests found in `{}`", folders.join("`, `")), help)
+        .notes([format!("looked for `{patterns}` in files that git does not ignore")])
+        .notes(coverage.excluded.iter().take(EXAMPLES).map(|file| file.case().to_string()));
+    bail!(problem)
+}
+
+fn require_complete(kind: Incomplete, coverage: &Coverage) -> Result<()> {
+    let causes = || coverage.causes.iter().filter(|cause| kind.covers(cause.reason.gap()));
+    let Some(main) = causes().next() else { return Ok(()) };
+    let problem = Problem::new(
+        "the analysis is incomplete, and `--fail-on-incomplete` is set",
+        main.reason.help(),
+    );
+    bail!(problem.notes(causes().map(|cause| format!("{}, as in {}", cause.size(), cause.first()))))
 }

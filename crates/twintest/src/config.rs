@@ -194,3 +194,18 @@ impl JsonSchema for Threshold {
         json_schema!({ "type": "number", "minimum": 0, "maximum": 100 })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use schemars::generate::SchemaSettings;
+
+    use super::*;
+
+    #[test]
+    fn the_schema_is_current() {
+        // Draft 7 is the newest that every editor supports in full.
+        let schema = SchemaSettings::draft07().into_generator().into_root_schema_for::<Config>();
+        let text = serde_json::to_string_pretty(&schema).unwrap() + "\n";
+        crate::generated::assert_current("npm/twintest/schema.json", &text);
+    }
+}

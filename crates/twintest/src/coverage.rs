@@ -2,9 +2,13 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::Path;
 
 use twintest_engine::{Analysis, Exclusion, FileSummary, Gap, Reason};
+
+use crate::paths;
+use crate::text::{counted, shorten, visible};
 
 #[derive(Debug, Default)]
 pub(crate) struct Coverage<'a> {
@@ -102,7 +106,37 @@ impl<'a> Coverage<'a> {
     }
 }
 
-impl Cause<'_> {
+impl<'a> ExcludedFile<'a> {
+    pub(crate) fn case(&self) -> Case<'a> {
+        Case { path: self.path, exclusion: self.exclusion }
+    }
+}
+
+impl Case<'_> {
+    /// The construct that caused it, or else the file, as the terminal shows places.
+    pub(crate) fn place(&self) -> String {
+        self.exclusion.location.as_ref().map_or_else(|| paths::shown(self.path), paths::place)
+    }
+}
+
+impl fmt::Display for Case<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.place(), visible(&shorten(&describe(self.exclusion), 300)))
+    }
+}
+
+impl<'a> Cause<'a> {
+    pub(crate) fn first(&self) -> Case<'a> {
+        *self.tests.iter().chain(&self.files).next().expect("a cause has a case")
+    }
+
+    /// As in "3 tests" or "3 tests and 1 file".
+    pub(crate) fn size(&self) -> String {
+        let parts = [(self.tests.len(), "test"), (self.files.len(), "file")].into_iter();
+        let parts = parts.filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count, noun));
+        parts.collect::<Vec<_>>().join(" and ")
+    }
+
     pub(crate) fn count(&self) -> usize {
         self.tests.len() + self.files.len()
     }

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use twintest_engine::LineIndex;
 
 use crate::problem::{Problem, suggest};
-use crate::text::is_unsafe;
+use crate::text::{LOG_COMMAND, is_unsafe};
 
 /// Parses JSON that may have comments and trailing commas. `cure` is the help of last resort.
 pub(crate) fn parse<T: DeserializeOwned>(
@@ -67,6 +67,9 @@ pub(crate) fn write_pretty(out: &mut dyn Write, value: &impl Serialize) -> io::R
 
 /// serde escapes only what JSON demands. This also spells out the characters that fool a reader.
 fn write_escaped(out: &mut dyn Write, json: &str) -> io::Result<()> {
+    if json.contains(LOG_COMMAND) {
+        return write_escaped(out, &json.replace(LOG_COMMAND, r"##\u005b"));
+    }
     let mut written = 0;
     if !json.is_ascii() || json.contains('\u{7f}') {
         for (at, character) in json.char_indices().filter(|&(_, c)| c != '\n' && is_unsafe(c)) {

@@ -1,16 +1,23 @@
 //! The `twintest` command.
 
 mod args;
+mod baseline;
 mod check;
 mod config;
 mod coverage;
 mod gate;
+#[cfg(test)]
+mod generated;
+mod git;
 mod json;
 mod output;
 mod paths;
 mod problem;
+mod progress;
 mod report;
+mod rule;
 mod settings;
+mod style;
 mod text;
 
 use std::process::ExitCode;
@@ -36,6 +43,7 @@ fn main() -> ExitCode {
 fn run(args: Args) -> Result<ExitCode> {
     match args.command.unwrap_or(Command::Check(Box::new(args.check))) {
         Command::Check(args) => return check::run(*args),
+        Command::Rule { id } => rule::run(id)?,
         Command::Completions { shell } => output::to_stdout(|out| {
             // `generate` panics on a failed write, so it gets a buffer.
             let mut script = Vec::new();

@@ -6,6 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::text::LOG_COMMAND;
+
 const BUFFER_SIZE: usize = 64 * 1024;
 
 /// Writes bytes as they are. A reader that stops early, like `head`, is no error.
@@ -19,7 +21,7 @@ pub(crate) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
 /// Prints styled text, without the styles when stdout is a pipe or `NO_COLOR` is set.
 pub(crate) fn print_styled(text: &str) -> Result<()> {
     let mut adapted = anstream::AutoStream::new(Vec::new(), anstream::stdout().current_choice());
-    adapted.write_all(text.as_bytes())?;
+    adapted.write_all(text.replace(LOG_COMMAND, r"##\[").as_bytes())?;
     to_stdout(|out| out.write_all(&adapted.into_inner()))
 }
 

@@ -5,6 +5,7 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::LazyLock;
 
 use anyhow::Result;
+use twintest_engine::Location;
 
 use crate::problem::Problem;
 use crate::text::visible;
@@ -59,4 +60,9 @@ pub(crate) fn relative(path: &Path, base: &Path) -> String {
 /// `path` as the terminal shows it.
 pub(crate) fn shown(path: &Path) -> String {
     visible(&relative(path, working_directory())).into_owned()
+}
+
+/// `path:line:column`, which terminals and editors open on a click.
+pub(crate) fn place(location: &Location) -> String {
+    format!("{}:{}:{}", shown(&location.path), location.start.line, location.start.column)
 }

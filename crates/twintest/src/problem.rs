@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use twintest_engine::LineIndex;
 
 use crate::paths;
 use crate::text::{Excerpt, visible};
@@ -13,9 +14,16 @@ use crate::text::{Excerpt, visible};
 #[derive(Debug)]
 pub(crate) struct Problem {
     message: String,
-    place: Option<(String, Excerpt)>,
+    place: Option<Box<Place>>,
     notes: Vec<String>,
     help: String,
+}
+
+#[derive(Debug)]
+struct Place {
+    path: String,
+    line: usize,
+    excerpt: Excerpt,
 }
 
 impl Problem {
@@ -25,7 +33,9 @@ impl Problem {
 
     /// Points at `span` in the file's `text`.
     pub(crate) fn at(self, path: &Path, text: &str, span: Range<usize>) -> Problem {
-        Problem { place: Some((paths::shown(path), Excerpt::new(text, span))), ..self }
+        let line = LineIndex::new(text).line(span.start as u32) as usize;
+        let place = Place { path: paths::shown(path), line, excerpt: Excerpt::new(text, span, 1) };
+        Problem { place: Some(Box::new(place)), ..self }
     }
 
     pub(crate) fn notes(mut self, notes: impl IntoIterator<Item = String>) -> Problem {
@@ -34,10 +44,10 @@ impl Problem {
     }
 
     fn group(&self) -> Group<'_> {
-        let snippet = self.place.as_ref().map(|(path, excerpt)| {
+        let snippet = self.place.as_deref().map(|Place { path, line, excerpt }| {
             Snippet::source(&excerpt.text)
                 .path(path)
-                .line_start(excerpt.first_line)
+                .line_start(*line)
                 .annotation(AnnotationKind::Primary.span(excerpt.span.clone()))
         });
         Group::with_title(Level::ERROR.primary_title(visible(&self.message)))
@@ -49,8 +59,8 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some((path, excerpt)) = &self.place {
-            write!(f, "{path}:{}: ", excerpt.first_line)?;
+        if let Some(Place { path, line, .. }) = self.place.as_deref() {
+            write!(f, "{path}:{line}: ")?;
         }
         write!(f, "{}; {}", self.message, self.help)
     }

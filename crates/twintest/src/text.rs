@@ -3,6 +3,9 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+/// CI runners take this for the start of a command wherever it stands in a line of their log.
+pub(crate) const LOG_COMMAND: &str = "##[";
+
 /// Whether a character can move the cursor, start a line or reorder what is around it.
 pub(crate) fn is_unsafe(character: char) -> bool {
     character.is_control()
@@ -56,28 +59,44 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", indicatif::HumanCount(count as u64), if count == 1 { "" } else { "s" })
 }
 
-/// The whole lines around a span, safe to print.
+/// The first lines of a span with the rest of those lines, safe to print and of bounded size.
 #[derive(Debug)]
 pub(crate) struct Excerpt {
     pub text: String,
-    pub first_line: usize,
-    /// The span within `text`.
+    /// The part of the span that is on the first line of `text`.
     pub span: Range<usize>,
 }
 
 impl Excerpt {
-    pub(crate) fn new(text: &str, span: Range<usize>) -> Excerpt {
+    /// In characters. Minified code can have megabytes on a line.
+    const WIDTH: usize = 160;
+
+    pub(crate) fn new(text: &str, span: Range<usize>, max_lines: usize) -> Excerpt {
         let (start, end) =
             (text.floor_char_boundary(span.start), text.ceil_char_boundary(span.end));
-        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let rest_of_line = text[end..].lines().next().unwrap_or_default();
-        let [before, inside, after] =
-            [&text[line_start..start], &text[start..end], rest_of_line].map(visible_code);
-        Excerpt {
-            span: before.len()..before.len() + inside.len(),
-            first_line: text[..line_start].matches('\n').count() + 1,
-            text: before + &inside + &after,
+        let near = text.floor_char_boundary(start.saturating_sub(Excerpt::WIDTH));
+        let before = match text[near..start].rsplit_once('\n') {
+            Some((_, before)) => before,
+            None if near == 0 => &text[..start],
+            None => "…",
+        };
+        let far = text.ceil_char_boundary(end + Excerpt::WIDTH);
+        let after = text[end..far].lines().next().unwrap_or_default();
+        let mut lines = text[start..end + after.len()].lines();
+
+        let show = |line| visible_code(&shorten(line, Excerpt::WIDTH));
+        let first = lines.next().unwrap_or_default();
+        let (before, head) = (visible_code(before), show(first));
+        let marked = show(&first[..first.len().min(end - start)]).len();
+        let span = before.len()..before.len() + head.floor_char_boundary(marked);
+        let mut text = before + &head;
+        for line in lines.by_ref().take(max_lines - 1) {
+            text = text + "\n" + &show(line);
         }
+        if max_lines > 1 && lines.next().is_some() {
+            text += " …";
+        }
+        Excerpt { text, span }
     }
 }
 
@@ -99,8 +118,8 @@ mod tests {
 
     #[test]
     fn an_excerpt_keeps_its_span_on_the_same_text() {
-        let excerpt = Excerpt::new("one\r\n\u{7}two three\r\nfour", 6..9);
-        assert_eq!((excerpt.first_line, &*excerpt.text), (2, r"\u{7}two three"));
+        let excerpt = Excerpt::new("one\r\n\u{7}two three\r\nfour", 6..9, 2);
+        assert_eq!(excerpt.text, r"\u{7}two three");
         assert_eq!(&excerpt.text[excerpt.span], "two");
     }
 }

@@ -10,6 +10,7 @@ mod glob;
 mod key;
 mod location;
 mod memo;
+mod memory;
 mod options;
 mod project;
 mod reason;
@@ -23,6 +24,7 @@ pub use analysis::{Analysis, Analyzer, Notice};
 pub use finding::{Applicability, Edit, Finding, Fix, Participant, Subject, TablePreview};
 pub use key::Key;
 pub use location::{LineIndex, Location, Position, Span};
+pub use memory::retained_bytes;
 pub use options::{Options, RunnerKind};
 pub use reason::{Gap, Reason};
 pub use summary::{

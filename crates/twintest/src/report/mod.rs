@@ -1,7 +1,10 @@
 //! The outcome of a run, and the reporters that translate it. No reporter decides anything.
 
+mod github;
 mod html;
 mod records;
+mod sarif;
+mod terminal;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -9,14 +12,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 use twintest_engine::source::Source;
-use twintest_engine::{Analysis, Finding, Key};
+use twintest_engine::{Analysis, Applicability, Finding, Fix, Key};
 
 use crate::args::Reporter;
 use crate::coverage::Coverage;
 use crate::gate::Gate;
 use crate::problem::Problem;
 use crate::settings::Settings;
-use crate::{output, paths};
+use crate::{baseline, output, paths};
 
 pub(crate) struct Report<'a> {
     pub settings: &'a Settings,
@@ -38,6 +41,8 @@ pub(crate) struct Report<'a> {
 pub(crate) struct Reported<'a> {
     pub finding: &'a Finding,
     pub baselined: bool,
+    /// The index of the participant to point at, where a report can point at only one.
+    pub focus: usize,
 }
 
 impl Reported<'_> {
@@ -55,9 +60,9 @@ impl Report<'_> {
                 Reporter::Json => self.to_file(reporter, records::write_json)?,
                 Reporter::Jsonl => output::to_stdout(|out| records::write_jsonl(self, out))?,
                 Reporter::Html => self.to_file(reporter, html::write)?,
-                Reporter::Sarif | Reporter::Github | Reporter::Terminal => {
-                    anyhow::bail!("this build has only the jsonl and json reporters")
-                }
+                Reporter::Sarif => self.to_file(reporter, sarif::write)?,
+                Reporter::Github => output::to_stdout(|out| github::write(self, out))?,
+                Reporter::Terminal => output::print_styled(&terminal::render(self))?,
             }
         }
         Ok(())
@@ -78,11 +83,16 @@ impl Report<'_> {
         let mut participants: Vec<Key> = (finding.participants.iter())
             .map(|participant| {
                 let path = self.repository_path(&self.analysis.files[participant.file].path);
-                participant.title.split_whitespace().fold(Key::of(path), Key::then)
+                Key::of(path).then(Key::of(baseline::stable_title(&participant.title)))
             })
             .collect();
         participants.sort();
         participants.into_iter().fold(Key::of(finding.rule.id()), Key::then)
+    }
+
+    /// How long a list may be that is `usual` long without `--all`.
+    fn list_limit(&self, usual: usize) -> usize {
+        if self.settings.options.all { usize::MAX } else { usual }
     }
 
     /// Where `reporter` writes, if that is a file.
@@ -109,5 +119,12 @@ impl Report<'_> {
             let message = format!("cannot write the report `{}`: {error}", paths::shown(&file));
             Problem::new(message, "choose another place with `--output STEM`").into()
         })
+    }
+}
+
+fn applicability(fix: &Fix) -> &'static str {
+    match fix.applicability {
+        Applicability::Safe => "safe",
+        Applicability::Unsafe => "unsafe",
     }
 }

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use serde::{Serialize, Serializer};
 use twintest_engine::rules::Severity;
-use twintest_engine::{self as engine, Applicability, FileSummary, Key};
+use twintest_engine::{self as engine, FileSummary, Key};
 
 use super::{Report, Reported};
 use crate::{coverage, json, text};
@@ -21,6 +21,9 @@ const CONTENT_NOTICE: &str = "Titles, paths and code come from the analyzed file
 const TEXT_LIMIT: usize = 2000;
 
 pub(super) fn write_jsonl(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    if report.settings.reports.debug_memory {
+        json::write_line(out, &memory_record(report))?;
+    }
     if report.settings.reports.emit_test_fingerprints {
         let files = &report.analysis.files;
         // A hook registers once for each row of a suite table and for each caller of a helper.
@@ -139,6 +142,47 @@ impl Location {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Memory {
+    phase: &'static str,
+    tests_analyzed: usize,
+    files_analyzed: usize,
+    declarations_retained: usize,
+    retained_bytes: usize,
+    bytes_per_test: usize,
+    fields: BTreeMap<&'static str, usize>,
+    peak_rss_bytes: u64,
+}
+
+fn memory_record(report: &Report) -> Record<Memory> {
+    let files = &report.analysis.files;
+    let buckets = engine::retained_bytes(files);
+    let retained_bytes: usize = buckets.values().sum();
+    let declarations = |file: &FileSummary| file.tests.len() + file.suites.len() + file.hooks.len();
+    let fields = Memory {
+        phase: "post-extraction",
+        tests_analyzed: report.coverage.tests,
+        files_analyzed: report.coverage.files,
+        declarations_retained: files.iter().map(declarations).sum(),
+        retained_bytes,
+        bytes_per_test: retained_bytes.checked_div(report.coverage.tests).unwrap_or(0),
+        fields: buckets,
+        peak_rss_bytes: peak_rss(),
+    };
+    record("memory", fields)
+}
+
+/// The high-water mark of the process. mimalloc asks each operating system in its own way.
+fn peak_rss() -> u64 {
+    let (mut peak, none) = (0, std::ptr::null_mut());
+    // SAFETY: every argument is an optional out-pointer, and `peak` outlives the call.
+    unsafe {
+        libmimalloc_sys::mi_process_info(none, none, none, none, &mut peak, none, none, none)
+    };
+    peak as u64
+}
+
+#[derive(Serialize)]
 struct Hook {
     #[serde(flatten)]
     location: Location,
@@ -250,7 +294,7 @@ struct Edit<'a> {
 }
 
 fn finding_records<'a>(report: &Report<'a>) -> impl Iterator<Item = Record<Finding<'a>>> {
-    report.findings.iter().map(|&Reported { finding, baselined }| {
+    report.findings.iter().map(|&Reported { finding, baselined, .. }| {
         let mut untrusted = Untrusted::new();
         let participants = || finding.participants.iter();
         let registrar =
@@ -284,11 +328,7 @@ fn fix_fields<'a>(report: &Report, fix: &'a engine::Fix) -> Fix<'a> {
         location: Location::of(report, &edit.location),
         replacement: &edit.replacement,
     };
-    let applicability = match fix.applicability {
-        Applicability::Safe => "safe",
-        Applicability::Unsafe => "unsafe",
-    };
-    Fix { applicability, edits: fix.edits.iter().map(edit).collect() }
+    Fix { applicability: super::applicability(fix), edits: fix.edits.iter().map(edit).collect() }
 }
 
 #[derive(Serialize)]
