@@ -20,7 +20,7 @@ use crate::git::{Changes, Repository, Revision};
 use crate::problem::Problem;
 use crate::report::{Report, Reported};
 use crate::settings::{BaselineSource, Settings};
-use crate::{paths, progress};
+use crate::{fix, paths, progress};
 
 /// How many files an error names.
 const EXAMPLES: usize = 5;
@@ -34,12 +34,26 @@ pub(crate) fn run(args: CheckArgs) -> Result<ExitCode> {
     };
 
     // The process ends soon, and freeing these piece by piece would only delay that.
-    let analyzer = &*ManuallyDrop::new(Analyzer::new(Arc::new(Disk), settings.options.clone())?);
-    let analysis = &*ManuallyDrop::new(progress::run(analyzer, started));
-    let coverage = Coverage::new(analysis);
-    require_tests(settings, analysis, &coverage)?;
-
+    let analyzer =
+        &mut *ManuallyDrop::new(Analyzer::new(Arc::new(Disk), settings.options.clone())?);
+    let analysis = &mut *ManuallyDrop::new(progress::run(analyzer, started));
+    require_tests(settings, analysis)?;
     let mut baseline = load_baseline(settings, analysis)?;
+
+    let mut fixes = None;
+    if settings.fix.fix || settings.fix.diff {
+        // What a baseline has accepted stays, unless the baseline is about to be rewritten.
+        let accepted = baseline.as_ref().filter(|_| !settings.updates_baseline());
+        let wanted = |analysis: &Analysis, finding: &Finding| {
+            judge(finding, analysis, accepted, changes.as_ref()).is_some_and(|it| it.is_new())
+        };
+        fixes = Some(fix::run(settings.fix, analyzer, analysis, &wanted)?);
+        baseline = baseline.map(|baseline| baseline.against(analysis));
+    }
+    if settings.reports_fixes() {
+        twintest_engine::fix::plan(analyzer, analysis);
+    }
+
     let mut stale_entries = 0;
     if let Some(BaselineSource::File { path, update }) = &settings.baseline
         && let Some(baseline) = &mut baseline
@@ -60,10 +74,14 @@ pub(crate) fn run(args: CheckArgs) -> Result<ExitCode> {
         withheld_unchanged: analysis.findings.len() - findings.len(),
         findings,
         stale_entries,
-        coverage,
+        coverage: Coverage::new(analysis),
+        fixes,
         elapsed: (!settings.reports.no_metrics).then(|| started.elapsed()),
     };
-    report.publish()?;
+    match &report.fixes {
+        Some(fixes) if settings.fix.diff => fixes.print_patch()?,
+        _ => report.publish()?,
+    }
     if let Some(kind) = settings.fail_on_incomplete {
         require_complete(kind, &report.coverage)?;
     }
@@ -72,7 +90,7 @@ pub(crate) fn run(args: CheckArgs) -> Result<ExitCode> {
 
 fn load_baseline<'a>(
     settings: &'a Settings,
-    analysis: &'a Analysis,
+    analysis: &Analysis,
 ) -> Result<Option<Comparison<'a>>> {
     let recorded = match &settings.baseline {
         None => return Ok(None),
@@ -93,7 +111,7 @@ fn judge<'a>(
     baseline: Option<&Comparison>,
     changes: Option<&Changes>,
 ) -> Option<Reported<'a>> {
-    let covered = baseline.map(|baseline| baseline.covered(finding));
+    let covered = baseline.map(|baseline| baseline.covered(analysis, finding));
     let is_new = |index: usize| covered.as_ref().is_none_or(|covered| !covered[index]);
     let is_changed = |&index: &usize| {
         let participant = &finding.participants[index];
@@ -109,12 +127,13 @@ fn judge<'a>(
 }
 
 /// Named files may hold no tests, because hooks pass on whatever was committed.
-fn require_tests(settings: &Settings, analysis: &Analysis, coverage: &Coverage) -> Result<()> {
-    let folders = settings.options.paths.iter().filter(|path| path.is_dir());
-    let folders: Vec<_> = folders.map(|folder| paths::shown(folder)).collect();
-    if coverage.tests > 0 || folders.is_empty() {
+fn require_tests(settings: &Settings, analysis: &Analysis) -> Result<()> {
+    let folders = || settings.options.paths.iter().filter(|path| path.is_dir());
+    if analysis.files.iter().any(|file| !file.tests.is_empty()) || folders().next().is_none() {
         return Ok(());
     }
+    let folders: Vec<_> = folders().map(|folder| paths::shown(folder)).collect();
+    let coverage = Coverage::new(analysis);
     let help = match coverage.causes.first() {
         Some(cause) => cause.reason.help(),
         None => "name the folder that holds the tests, or set `include` in `.twintest.json`",

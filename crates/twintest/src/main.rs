@@ -5,6 +5,7 @@ mod baseline;
 mod check;
 mod config;
 mod coverage;
+mod fix;
 mod gate;
 #[cfg(test)]
 mod generated;

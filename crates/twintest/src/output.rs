@@ -1,4 +1,4 @@
-//! The two ways in which anything leaves the program: stdout, and a file replaced in one step.
+//! The ways in which anything leaves the program: stdout, stderr, and a file replaced in one step.
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
@@ -21,8 +21,17 @@ pub(crate) fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
 /// Prints styled text, without the styles when stdout is a pipe or `NO_COLOR` is set.
 pub(crate) fn print_styled(text: &str) -> Result<()> {
     let mut adapted = anstream::AutoStream::new(Vec::new(), anstream::stdout().current_choice());
-    adapted.write_all(text.replace(LOG_COMMAND, r"##\[").as_bytes())?;
+    adapted.write_all(for_logs(text).as_bytes())?;
     to_stdout(|out| out.write_all(&adapted.into_inner()))
+}
+
+/// Prints a line of styled text. With stderr gone there is nobody to tell of a failure.
+pub(crate) fn to_stderr(text: &str) {
+    let _ = writeln!(anstream::stderr(), "{}", for_logs(text));
+}
+
+fn for_logs(text: &str) -> String {
+    text.replace(LOG_COMMAND, r"##\[")
 }
 
 /// Makes or replaces a file so that a reader sees all of the old text or all of the new.

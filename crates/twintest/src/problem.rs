@@ -1,15 +1,14 @@
 //! Errors that stop a run: what went wrong, where, and what to do next.
 
 use std::fmt;
-use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use twintest_engine::LineIndex;
 
-use crate::paths;
 use crate::text::{Excerpt, visible};
+use crate::{output, paths};
 
 #[derive(Debug)]
 pub(crate) struct Problem {
@@ -74,8 +73,7 @@ pub(crate) fn print(error: &anyhow::Error) {
         Some(problem) => problem.group(),
         None => Group::with_title(Level::ERROR.primary_title(visible(&message))),
     };
-    // With stderr gone there is nobody left to tell.
-    let _ = writeln!(anstream::stderr(), "{}", Renderer::styled().render(&[group]));
+    output::to_stderr(&Renderer::styled().render(&[group]));
 }
 
 /// Offers the valid name that is nearest to a wrong one, and all of them when none is near.

@@ -82,6 +82,16 @@ impl Settings {
             fix,
         })
     }
+
+    pub(crate) fn updates_baseline(&self) -> bool {
+        matches!(self.baseline, Some(BaselineSource::File { update: true, .. }))
+    }
+
+    /// Whether a report says how each finding is fixed, which takes a second look at its files.
+    pub(crate) fn reports_fixes(&self) -> bool {
+        let has_edits = |reporter| !matches!(reporter, &Reporter::Terminal | &Reporter::Github);
+        !self.fix.diff && (self.fix.unsafe_fixes || self.reports.reporters.iter().any(has_edits))
+    }
 }
 
 /// The config that governs `paths`, and the options for analyzing them.

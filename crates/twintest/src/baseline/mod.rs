@@ -32,9 +32,10 @@ struct Entry {
 /// A baseline held against the findings of one run.
 pub(crate) struct Comparison<'a> {
     settings: &'a Settings,
-    analysis: &'a Analysis,
     recorded: Baseline,
     found: Baseline,
+    /// The files that the run read in full.
+    read: HashSet<String>,
 }
 
 impl Baseline {
@@ -57,16 +58,23 @@ impl Baseline {
 }
 
 impl<'a> Comparison<'a> {
-    pub(crate) fn new(recorded: Baseline, settings: &'a Settings, analysis: &'a Analysis) -> Self {
+    pub(crate) fn new(recorded: Baseline, settings: &'a Settings, analysis: &Analysis) -> Self {
         let found = Baseline::of(analysis, &settings.repository);
-        Comparison { settings, analysis, recorded, found }
+        let read = analysis.files.iter().filter(|file| file.exclusion.is_none());
+        let read = read.map(|file| paths::relative(&file.path, &settings.repository)).collect();
+        Comparison { settings, recorded, found, read }
+    }
+
+    /// The same baseline, held against another run.
+    pub(crate) fn against(self, analysis: &Analysis) -> Self {
+        Comparison::new(self.recorded, self.settings, analysis)
     }
 
     /// For each participant, whether the baseline accounts for it.
-    pub(crate) fn covered(&self, finding: &Finding) -> Vec<bool> {
-        let rule = recorded_rule(self.analysis, finding);
+    pub(crate) fn covered(&self, analysis: &Analysis, finding: &Finding) -> Vec<bool> {
+        let rule = recorded_rule(analysis, finding);
         let is_covered = |participant| {
-            entries(self.analysis, &self.settings.repository, rule, participant)
+            entries(analysis, &self.settings.repository, rule, participant)
                 .all(|(entry, _)| self.found.count(&entry) <= self.recorded.count(&entry))
         };
         finding.participants.iter().map(|it| !finding.minor && is_covered(it)).collect()
@@ -83,23 +91,25 @@ impl<'a> Comparison<'a> {
 
     /// Takes in what this run found, and keeps the entries that it could not have found.
     pub(crate) fn update(&mut self) -> &Baseline {
-        let is_checked = self.checked_entries();
-        self.recorded.counts.retain(|entry, _| !is_checked(entry));
+        let mut counts = self.recorded.counts.clone();
+        counts.retain({
+            let is_checked = self.checked_entries();
+            move |entry, _| !is_checked(entry)
+        });
         for (entry, &found) in &self.found.counts {
-            let count = self.recorded.counts.entry(entry.clone()).or_default();
+            let count = counts.entry(entry.clone()).or_default();
             *count = found.max(*count);
         }
+        self.recorded = Baseline { counts };
         &self.recorded
     }
 
     /// Tells whether this run would have found an entry's participants if they were still there.
-    fn checked_entries(&self) -> impl Fn(&Entry) -> bool + use<'a> {
+    fn checked_entries(&self) -> impl Fn(&Entry) -> bool {
         let Settings { repository, options, .. } = self.settings;
-        let read = self.analysis.files.iter().filter(|file| file.exclusion.is_none());
-        let read: HashSet<_> = read.map(|file| paths::relative(&file.path, repository)).collect();
         let is_known = move |entry: &Entry| {
             let path = repository.join(&entry.path);
-            read.contains(&entry.path)
+            self.read.contains(&entry.path)
                 || !path.exists() && options.paths.iter().any(|named| path.starts_with(named))
         };
         // An entry does not say which other file has the twin, so all that might must be known.

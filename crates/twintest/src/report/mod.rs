@@ -16,6 +16,7 @@ use twintest_engine::{Analysis, Applicability, Finding, Fix, Key};
 
 use crate::args::Reporter;
 use crate::coverage::Coverage;
+use crate::fix::Fixes;
 use crate::gate::Gate;
 use crate::problem::Problem;
 use crate::settings::Settings;
@@ -33,6 +34,8 @@ pub(crate) struct Report<'a> {
     pub stale_entries: usize,
     pub coverage: Coverage<'a>,
     pub gate: Gate,
+    /// What `--fix` did. The findings are those that it left.
+    pub fixes: Option<Fixes>,
     /// `None` under `--no-metrics`.
     pub elapsed: Option<Duration>,
 }

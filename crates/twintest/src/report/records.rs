@@ -377,6 +377,21 @@ struct Summary {
     incomplete: bool,
     incomplete_causes: BTreeMap<&'static str, usize>,
     modes: Modes,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fixes: Option<Fixes>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Fixes {
+    fixed: usize,
+    files_changed: usize,
+    lines_saved: usize,
+    needs_unsafe: usize,
+    /// A count for each cause.
+    refused: BTreeMap<&'static str, usize>,
+    /// The cause for each file that could not be written.
+    skipped_files: BTreeMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -413,6 +428,16 @@ fn summary_record(report: &Report) -> Record<Summary> {
             withheld_unchanged: report.withheld_unchanged,
             suppressions_applied: report.analysis.suppressed,
         },
+        fixes: report.fixes.as_ref().map(|fixes| Fixes {
+            fixed: fixes.fixed,
+            files_changed: fixes.files.len(),
+            lines_saved: fixes.lines_saved(),
+            needs_unsafe: fixes.needs_unsafe,
+            refused: fixes.refusals().into_iter().map(|(why, all)| (why, all.len())).collect(),
+            skipped_files: (fixes.skipped.iter())
+                .map(|(path, error)| (report.path(path), error.to_string()))
+                .collect(),
+        }),
     };
     record("summary", fields)
 }

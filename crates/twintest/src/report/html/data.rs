@@ -131,7 +131,7 @@ impl<'a> Page<'a> {
 }
 
 fn finding<'a>(report: &Report, reported: Reported<'a>, quoted: &[&Location]) -> Finding<'a> {
-    let Reported { finding, baselined } = reported;
+    let Reported { finding, baselined, .. } = reported;
     let participant = |it: &engine::Participant| {
         let registrar = &report.analysis.files[it.file].path;
         Participant {

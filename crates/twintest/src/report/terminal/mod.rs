@@ -22,7 +22,8 @@ const PLACES: usize = 4;
 
 pub(super) fn render(report: &Report) -> String {
     let unknown = report.findings.iter().filter(|reported| !reported.baselined);
-    let (minor, major): (Vec<_>, Vec<_>) = unknown.partition(|reported| reported.finding.minor);
+    let (minor, major): (Vec<&Reported>, Vec<&Reported>) =
+        unknown.partition(|reported| reported.finding.minor);
     let is_short = minor.len() + major.len() <= SHORT_REPORT;
 
     let (quoted, rest) =

@@ -6,6 +6,7 @@ use twintest_engine::rules::Severity;
 
 use super::split;
 use crate::coverage::{Cause, Coverage};
+use crate::fix::Fixes;
 use crate::paths;
 use crate::report::{Report, Reported};
 use crate::settings::BaselineSource;
@@ -37,8 +38,12 @@ fn is_warned_of(cause: &Cause) -> bool {
 pub(super) fn lines(report: &Report, minor_hidden: usize) -> Vec<String> {
     let mut lines = vec![compared(&report.coverage)];
     lines.extend(left_out(report));
+    lines.extend(report.fixes.iter().flat_map(Fixes::summary));
     lines.push(found(report));
     lines.extend(not_shown(report, minor_hidden));
+    if report.fixes.is_none() && report.gate.new_findings > 0 {
+        lines.push("  `--diff` previews the safe fixes, and `--fix` applies them.".to_owned());
+    }
     lines.extend(baseline(report));
     let files = report.settings.reports.reporters.iter().filter_map(|&it| report.file(it));
     lines.extend(files.map(|file| format!("Wrote {}", paths::shown(&file))));
