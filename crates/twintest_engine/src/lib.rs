@@ -19,6 +19,7 @@ pub mod rules;
 mod runner;
 pub mod source;
 mod summary;
+mod syntax;
 
 pub use analysis::{Analysis, Analyzer, Notice};
 pub use finding::{Applicability, Edit, Finding, Fix, Participant, Subject, TablePreview};

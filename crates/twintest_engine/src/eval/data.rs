@@ -2,6 +2,14 @@
 
 use std::sync::Arc;
 
+use oxc_syntax::number::ToJsString;
+
+use super::{Evaluator, Host, Shape, Value};
+use crate::syntax::Kind;
+
+/// Deeper data is unknown, which also ends a cycle.
+const MAX_DEPTH: usize = 32;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Data {
     Undefined,
@@ -23,4 +31,90 @@ pub(crate) enum Data {
     },
     /// Known only at run time.
     Unknown,
+}
+
+impl Data {
+    /// `JSON.stringify(self)`, whose own result may be undefined.
+    pub(crate) fn to_json(&self) -> Option<Option<String>> {
+        let quote = |text: &str| serde_json::Value::from(text).to_string();
+        Some(Some(match self {
+            Data::Undefined | Data::Function { .. } => return Some(None),
+            Data::Number(number) if number.is_finite() => number.to_js_string(),
+            Data::Null | Data::Number(_) => "null".to_owned(),
+            Data::Bool(value) => value.to_string(),
+            Data::String(text) => quote(text),
+            Data::Regex(_) => "{}".to_owned(),
+            Data::Array(items) => {
+                let items = items
+                    .iter()
+                    .map(|item| Some(item.to_json()?.unwrap_or_else(|| "null".to_owned())));
+                format!("[{}]", items.collect::<Option<Vec<_>>>()?.join(","))
+            }
+            Data::Object(entries) if entries.iter().all(|(key, _)| &**key != "toJSON") => {
+                let mut members = Vec::new();
+                for (key, value) in entries {
+                    members.extend(value.to_json()?.map(|value| format!("{}:{value}", quote(key))));
+                }
+                format!("{{{}}}", members.join(","))
+            }
+            _ => return None,
+        }))
+    }
+}
+
+impl<'t, H: Host<'t>> Evaluator<'t, H> {
+    /// Copies up to `size` values out of `value`, opening imports as it goes.
+    pub(crate) fn data(&mut self, value: Value<'t>, size: usize) -> Data {
+        let eager = std::mem::replace(&mut self.mode.eager, true);
+        let data = self.data_within(value, size);
+        self.mode.eager = eager;
+        data
+    }
+
+    pub(super) fn data_within(&mut self, value: Value<'t>, mut size: usize) -> Data {
+        self.copy_out(value, &mut size, MAX_DEPTH)
+    }
+
+    fn copy_out(&mut self, value: Value<'t>, size: &mut usize, depth: usize) -> Data {
+        let (Some(left), Some(depth)) = (size.checked_sub(1), depth.checked_sub(1)) else {
+            return Data::Unknown;
+        };
+        *size = left;
+        let value = self.known(value);
+        let id = match value {
+            Value::Undefined => return Data::Undefined,
+            Value::Null => return Data::Null,
+            Value::Bool(value) => return Data::Bool(value),
+            Value::Number(number) => return Data::Number(number),
+            Value::BigInt(digits) => return Data::BigInt(digits.into()),
+            Value::String(text) => return Data::String(text.into()),
+            Value::Object(id) => id,
+        };
+        let origin = self.heap[id].origin;
+        match self.heap[id].shape {
+            Shape::Regex(text) => Data::Regex(text.into()),
+            Shape::Closure { .. } | Shape::Class { .. } => Data::Function {
+                name: origin.callable_name().into(),
+                is_class: origin.kind() == Kind::Class,
+            },
+            Shape::Array(_) => match self.certain_elements(value).filter(|it| it.len() <= *size) {
+                Some(elements) => Data::Array(
+                    elements.into_iter().map(|it| self.copy_out(it, size, depth)).collect(),
+                ),
+                None => Data::Unknown,
+            },
+            Shape::Record { class: None } => {
+                match self.entries(value, origin).filter(|it| it.len() <= *size) {
+                    Some(entries) => Data::Object(
+                        entries
+                            .into_iter()
+                            .map(|(key, it)| (key.into(), self.copy_out(it, size, depth)))
+                            .collect(),
+                    ),
+                    None => Data::Unknown,
+                }
+            }
+            _ => Data::Unknown,
+        }
+    }
 }

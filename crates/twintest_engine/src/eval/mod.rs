@@ -1,5 +1,353 @@
-//! The partial evaluator.
+//! The partial evaluator: runs what can be known of a program, and describes the rest as terms.
+//!
+//! It knows no runner. A `Host` resolves imports and answers for the functions that it models.
+//!
+//! Code that may not run exactly once runs under a *guard*, and what it assigns becomes a choice
+//! between the old value and the new. In *survey* mode nothing is taken as known: both sides of
+//! each branch and one turn of each loop run, which shows all that the code may do.
+//!
+//! Invariant: giving up can hide a duplicate, but it cannot invent one. Two values are described
+//! alike only if they were made alike.
 
+mod access;
+mod builtins;
+mod call;
+mod class;
 mod data;
+mod expression;
+mod fuel;
+mod heap;
+mod modules;
+mod operators;
+mod pattern;
+mod scope;
+mod statement;
+mod value;
 
+use std::path::Path;
+
+use oxc_allocator::Allocator;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use builtins::{is_builtin, is_mutator};
+pub(crate) use call::Call;
 pub(crate) use data::Data;
+use fuel::Fuel;
+pub(crate) use heap::Heap;
+pub(crate) use scope::{Env, Origin, SlotId};
+pub(crate) use value::{Guard, Guarded, Object, ObjectId, Op, Shape, Value, Values};
+
+use crate::key::Key;
+use crate::reason::Reason;
+use crate::resolve::Target;
+use crate::syntax::{Modules, Node, Tree};
+
+/// What the evaluator's caller adds to the language. `None` leaves a value symbolic.
+pub(crate) trait Host<'t>: Sized {
+    fn resolve(&self, importer: &Path, specifier: &str) -> Target;
+
+    /// Whether the file behind `target` is what an import of it gives.
+    fn may_open(&self, _target: &Target) -> bool {
+        true
+    }
+
+    /// Whether to run the functions of a file as they are called. Otherwise a call stays a term
+    /// until its value is needed.
+    fn follows(&self, file: &std::sync::Arc<Path>) -> bool;
+
+    /// An export of a module that the host models. The name `*` is the module itself.
+    fn import(
+        ev: &mut Evaluator<'t, Self>,
+        specifier: &'t str,
+        name: &'t str,
+        at: Node<'t>,
+    ) -> Option<Value<'t>>;
+
+    /// A name that the file does not declare, or `import.meta`.
+    fn global(ev: &mut Evaluator<'t, Self>, name: &'t str, at: Node<'t>) -> Option<Value<'t>>;
+
+    /// A property of a native or symbolic value.
+    fn member(
+        ev: &mut Evaluator<'t, Self>,
+        object: Value<'t>,
+        name: &'t str,
+        at: Node<'t>,
+    ) -> Option<Value<'t>>;
+
+    /// A call of anything but a closure or a class.
+    fn call(ev: &mut Evaluator<'t, Self>, call: &Call<'t>) -> Option<Value<'t>>;
+
+    /// Runs `load`, which evaluates an imported module.
+    fn load_module(ev: &mut Evaluator<'t, Self>, load: impl FnOnce(&mut Evaluator<'t, Self>)) {
+        load(ev);
+    }
+}
+
+pub(crate) struct Evaluator<'t, H> {
+    pub(crate) host: H,
+    pub(crate) heap: Heap<'t>,
+    /// What has been done that may matter beyond the values, in order. The caller drains it.
+    pub(crate) effects: Vec<Effect<'t>>,
+    pub(crate) guard: Guard,
+    pub(crate) mode: Mode,
+    pub(crate) modules: &'t Modules,
+    strings: &'t Allocator,
+    fuel: Fuel,
+    nesting: u32,
+    /// Whether any `Op::Maybe` has been made, which spares most files the search for one.
+    has_maybes: bool,
+    activations: Vec<call::Activation<'t>>,
+    imports: modules::Imports<'t>,
+    /// The older objects that have been searched for callbacks.
+    searched: FxHashSet<ObjectId>,
+    globals: FxHashMap<&'t str, ObjectId>,
+    regexes: FxHashMap<&'t str, Option<regex_lite::Regex>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Mode {
+    /// Take no condition, loop or built-in as known.
+    pub(crate) survey: bool,
+    /// Log reads too, and what callbacks do.
+    pub(crate) observe: bool,
+    /// Open imports wherever a value would help.
+    eager: bool,
+    /// An imported module is loading.
+    foreign: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Effect<'t> {
+    pub(crate) kind: EffectKind<'t>,
+    pub(crate) guard: Guard,
+    pub(crate) at: Node<'t>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum EffectKind<'t> {
+    /// A variable, a global or a symbolic property was read. Logged only when observing.
+    Read { slot: Option<SlotId>, value: Value<'t> },
+    /// The effects from index `since` on went into `value`.
+    Assign { slot: SlotId, value: Value<'t>, since: usize },
+    /// `value` is `None` for `delete`.
+    Store { object: Value<'t>, key: Value<'t>, value: Option<Value<'t>>, since: usize },
+    /// A call or `new` that was not followed, as its term.
+    Call { term: Value<'t>, discarded: bool },
+    /// A budget ran out, so anything may have been done. The value is an `Unknown`.
+    GaveUp(Value<'t>),
+}
+
+impl<'t, H: Host<'t>> Evaluator<'t, H> {
+    /// `strings` holds the text that evaluation makes.
+    pub(crate) fn new(host: H, modules: &'t Modules, strings: &'t Allocator) -> Self {
+        Evaluator {
+            host,
+            heap: Heap::default(),
+            effects: Vec::new(),
+            guard: None,
+            mode: Mode::default(),
+            modules,
+            strings,
+            fuel: Fuel::new(),
+            nesting: 0,
+            has_maybes: false,
+            activations: Vec::new(),
+            imports: modules::Imports::default(),
+            searched: FxHashSet::default(),
+            globals: FxHashMap::default(),
+            regexes: FxHashMap::default(),
+        }
+    }
+
+    /// Evaluates the file that this evaluation is about, and returns its frame.
+    pub(crate) fn run(&mut self, tree: &'t Tree) -> Env {
+        self.run_module(tree)
+    }
+
+    pub(super) fn allocate(&mut self, shape: Shape<'t>, origin: Node<'t>) -> ObjectId {
+        let id = self.heap.next_object();
+        self.heap.objects.push(Object {
+            shape,
+            properties: value::Properties::default(),
+            history: Vec::new(),
+            changes: 0,
+            origin,
+            guard: self.guard,
+            binding: None,
+            foreign: self.mode.foreign,
+            lock: None,
+            is_iterator: false,
+        });
+        id
+    }
+
+    pub(crate) fn string(&self, text: &str) -> Value<'t> {
+        Value::String(self.strings.alloc_str(text))
+    }
+
+    pub(crate) fn array(&mut self, elements: Vec<Value<'t>>, at: Node<'t>) -> Value<'t> {
+        self.fuel.spend(elements.len());
+        self.allocate(Shape::Array(elements), at).into()
+    }
+
+    pub(crate) fn record(
+        &mut self,
+        properties: impl IntoIterator<Item = (&'t str, Value<'t>)>,
+        at: Node<'t>,
+    ) -> Value<'t> {
+        let id = self.allocate(Shape::Record { class: None }, at);
+        self.heap[id].properties.extend(properties);
+        id.into()
+    }
+
+    pub(crate) fn native(&mut self, id: u32, key: Key, at: Node<'t>) -> Value<'t> {
+        self.allocate(Shape::Native { id, key }, at).into()
+    }
+
+    pub(crate) fn unknown(&mut self, reason: Reason, at: Node<'t>) -> Value<'t> {
+        self.allocate(Shape::Unknown(reason), at).into()
+    }
+
+    /// `node` as a value that stands for whatever it does in `env`.
+    pub(crate) fn code(&mut self, node: Node<'t>, env: Env) -> Value<'t> {
+        self.allocate(Shape::Code { env }, node).into()
+    }
+
+    pub(crate) fn term(
+        &mut self,
+        op: Op<'t>,
+        operands: impl IntoIterator<Item = Value<'t>>,
+        at: Node<'t>,
+    ) -> Value<'t> {
+        let operands: Values<'t> = operands.into_iter().collect();
+        let version = self.version(&operands);
+        self.allocate(Shape::Term { op, operands, version }, at).into()
+    }
+
+    fn version(&self, operands: &[Value<'t>]) -> u32 {
+        operands.iter().filter_map(|&operand| self.heap.get(operand)).map(|it| it.changes).sum()
+    }
+
+    /// The global of this name, whatever the host makes of the name.
+    pub(crate) fn plain_global(&mut self, name: &'t str, at: Node<'t>) -> Value<'t> {
+        if let Some(&id) = self.globals.get(name) {
+            return id.into();
+        }
+        let id = self.allocate(Shape::Global(name), at);
+        self.globals.insert(name, id);
+        id.into()
+    }
+
+    pub(crate) fn choice(
+        &mut self,
+        condition: Value<'t>,
+        then: Value<'t>,
+        otherwise: Value<'t>,
+        at: Node<'t>,
+    ) -> Value<'t> {
+        let same = match (then, otherwise) {
+            (Value::Number(a), Value::Number(b)) => a.to_bits() == b.to_bits(),
+            _ => then == otherwise,
+        };
+        if same { then } else { self.term(Op::Choice, [condition, then, otherwise], at) }
+    }
+
+    /// What a place that was made under `born` holds once `new` is written over `old`.
+    fn overwrite(
+        &mut self,
+        born: Guard,
+        old: Value<'t>,
+        new: Value<'t>,
+        at: Node<'t>,
+    ) -> Value<'t> {
+        if self.guard <= born {
+            return new;
+        }
+        // When the two sides of one branch both write, what was there before is gone.
+        let side = |guard: Guard| {
+            let (id, kind, condition) = self.heap.guards(guard).next()?;
+            Some((kind, condition, self.heap[id].guard))
+        };
+        if let Some((Op::Choice, &[earlier, first, _])) = self.heap.term(old)
+            && let Some((Guarded::Branch(this_side), condition, outer)) = side(self.guard)
+            && side(earlier.object()) == Some((Guarded::Branch(!this_side), condition, outer))
+            && outer <= born
+        {
+            return self.choice(earlier, first, new, at);
+        }
+        self.choice(self.guard.into(), new, old, at)
+    }
+
+    /// A guard inside the one in force.
+    pub(crate) fn new_guard(&mut self, kind: Guarded, subject: Value<'t>, at: Node<'t>) -> Guard {
+        use oxc_syntax::operator::UnaryOperator::LogicalNot;
+        match (kind, self.heap.term(subject)) {
+            (Guarded::Branch(side), Some((Op::Unary(LogicalNot), &[inner]))) => {
+                self.new_guard(Guarded::Branch(!side), inner, at)
+            }
+            _ => self.term(Op::Guard(kind), [self.guard.into(), subject], at).object(),
+        }
+    }
+
+    /// Runs `run` under a new guard. Code that repeats is surveyed.
+    pub(crate) fn guarded<T>(
+        &mut self,
+        kind: Guarded,
+        subject: Value<'t>,
+        at: Node<'t>,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let (guard, mode) = (self.guard, self.mode);
+        self.guard = self.new_guard(kind, subject, at);
+        self.mode.survey |= matches!(kind, Guarded::Repeated(_));
+        let result = run(self);
+        (self.guard, self.mode) = (guard, mode);
+        result
+    }
+
+    /// Runs `run` on a budget of its own, sized for `code`. `None` when that was not enough.
+    pub(crate) fn metered<T>(
+        &mut self,
+        code: Node<'t>,
+        run: impl FnOnce(&mut Self) -> T,
+    ) -> Option<T> {
+        let outer = self.fuel.open(code.descendants().len());
+        let result = run(self);
+        self.fuel.close(outer).then_some(result)
+    }
+
+    /// Runs `run` and leaves its effects out of the log.
+    pub(crate) fn quietly<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let logged = self.effects.len();
+        let result = run(self);
+        self.effects.truncate(logged);
+        result
+    }
+
+    pub(crate) fn log(&mut self, kind: EffectKind<'t>, at: Node<'t>) {
+        self.effects.push(Effect { kind, guard: self.guard, at });
+    }
+
+    #[inline]
+    fn observe(&mut self, slot: Option<SlotId>, value: Value<'t>, at: Node<'t>) {
+        if self.mode.observe {
+            self.log(EffectKind::Read { slot, value }, at);
+        }
+    }
+
+    /// Runs one level of a recursive evaluation, unless a budget has run out.
+    #[inline]
+    fn step<T: Default>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        if self.nesting == fuel::MAX_NESTING {
+            self.fuel.drain();
+        }
+        if !self.fuel.spend(1) {
+            // `metered` throws away whatever is made of this.
+            return T::default();
+        }
+        self.nesting += 1;
+        let result = run(self);
+        self.nesting -= 1;
+        result
+    }
+}

@@ -1,0 +1,342 @@
+//! The built-ins that tables, titles and configs are made with.
+//!
+//! Each answers `None` when its operands do not settle its result, and the call then stays a term.
+
+mod array;
+mod keyed;
+mod string;
+
+use super::value::{Op, Shape, Value, Values};
+use super::{Call, Evaluator, Host, fuel};
+
+/// Whether a global belongs to the language, or keeps as little state as if it did.
+pub(crate) fn is_builtin(name: &str) -> bool {
+    name.ends_with("Array")
+        || name.ends_with("Error")
+        || matches!(
+            name,
+            "AbortController"
+                | "ArrayBuffer"
+                | "BigInt"
+                | "Boolean"
+                | "Buffer"
+                | "DataView"
+                | "Date"
+                | "Intl"
+                | "JSON"
+                | "Map"
+                | "Math"
+                | "Number"
+                | "Object"
+                | "Promise"
+                | "Proxy"
+                | "Reflect"
+                | "RegExp"
+                | "Set"
+                | "String"
+                | "Symbol"
+                | "TextDecoder"
+                | "TextEncoder"
+                | "URL"
+                | "URLSearchParams"
+                | "WeakMap"
+                | "WeakRef"
+                | "WeakSet"
+                | "console"
+                | "decodeURI"
+                | "decodeURIComponent"
+                | "encodeURI"
+                | "encodeURIComponent"
+                | "isFinite"
+                | "isNaN"
+                | "parseFloat"
+                | "parseInt"
+                | "structuredClone"
+        )
+}
+
+/// Whether a method of this name is known to change its receiver.
+pub(crate) fn is_mutator(name: &str) -> bool {
+    matches!(
+        name,
+        "push"
+            | "pop"
+            | "shift"
+            | "unshift"
+            | "splice"
+            | "sort"
+            | "reverse"
+            | "fill"
+            | "copyWithin"
+            | "add"
+            | "set"
+            | "delete"
+            | "clear"
+    )
+}
+
+/// Whether a method of this name calls its callback with each element of its receiver.
+pub(super) fn iterates(name: &str) -> bool {
+    matches!(
+        name,
+        "forEach"
+            | "map"
+            | "flatMap"
+            | "filter"
+            | "find"
+            | "findLast"
+            | "findIndex"
+            | "some"
+            | "every"
+            | "reduce"
+    )
+}
+
+pub(super) fn makes_iterator(name: &str) -> bool {
+    matches!(name, "keys" | "values" | "entries" | "matchAll")
+}
+
+pub(super) fn number_constant(name: &str) -> Option<f64> {
+    Some(match name {
+        "NaN" => f64::NAN,
+        "POSITIVE_INFINITY" => f64::INFINITY,
+        "NEGATIVE_INFINITY" => f64::NEG_INFINITY,
+        "MAX_SAFE_INTEGER" => 9_007_199_254_740_991.0,
+        "MIN_SAFE_INTEGER" => -9_007_199_254_740_991.0,
+        "MAX_VALUE" => f64::MAX,
+        "MIN_VALUE" => 5e-324,
+        "EPSILON" => f64::EPSILON,
+        _ => return None,
+    })
+}
+
+impl<'t, H: Host<'t>> Evaluator<'t, H> {
+    /// Whether `callee` is a function of the language, worked out or not.
+    pub(crate) fn is_builtin_callee(&self, callee: Value<'t>) -> bool {
+        let is_collection = |it| {
+            matches!(
+                self.heap.shape(it),
+                None | Some(Shape::Array(_) | Shape::Set(_) | Shape::Map(_) | Shape::Regex(_))
+            )
+        };
+        self.heap.method(callee).is_some_and(|(receiver, _)| is_collection(receiver))
+            || self.heap.global_name(self.heap.access_root(callee)).is_some_and(is_builtin)
+    }
+
+    pub(super) fn call_builtin(&mut self, call: &Call<'t>) -> Option<Value<'t>> {
+        let is_gap = |&it: &Value<'t>| matches!(self.heap.term(it), Some((Op::Spread, _)));
+        let exact = !self.mode.survey && !call.arguments.iter().any(is_gap);
+        if let Some(name) = self.heap.global_name(call.callee) {
+            if let ("require", Some(env)) = (name, call.env) {
+                return Some(self.require(call.argument(0), call.at, env));
+            }
+            return self.call_global(name, call).filter(|_| exact);
+        }
+        if let Some((Op::Call, [bind, this, bound @ ..])) = self.heap.term(call.callee)
+            && let Some((callee, "bind")) = self.heap.method(*bind)
+            && !self.heap.is_symbolic(callee)
+        {
+            let arguments = bound.iter().chain(&call.arguments).copied().collect();
+            return Some(self.call(&Call { callee, this: *this, arguments, ..call.clone() }));
+        }
+        let (receiver, name) = self.heap.method(call.callee)?;
+        if let Some(global) = self.heap.global_name(receiver) {
+            return self
+                .call_on_first_argument(global, name, call)
+                .or_else(|| exact.then(|| self.call_static(global, name, call))?);
+        }
+        // A loop needs its elements, so it opens what it loops over.
+        let is_loop = iterates(name) && !call.argument(0).is_primitive();
+        let receiver = if is_loop { self.force(receiver) } else { self.known(receiver) };
+        match (receiver, self.heap.shape(receiver)) {
+            (_, Some(Shape::Closure { .. } | Shape::Native { .. })) => {
+                self.call_function_method(receiver, name, call)
+            }
+            _ if !exact => None,
+            (Value::String(text), _) => self.call_string_method(text, name, call),
+            (Value::Object(_), Some(&Shape::Regex(regex))) if name == "test" => {
+                self.test_regex(regex, call.argument(0))
+            }
+            (_, Some(Shape::Set(_) | Shape::Map(_))) => {
+                self.call_keyed_method(receiver, name, call)
+            }
+            (_, Some(Shape::Array(_) | Shape::Term { op: Op::Choice, .. })) => {
+                self.call_array_method(receiver, name, call)
+            }
+            _ if name == "toString" && call.arguments.is_empty() && !receiver.is_nullish() => {
+                self.to_text(receiver).map(Value::String)
+            }
+            _ => None,
+        }
+    }
+
+    fn call_function_method(
+        &mut self,
+        callee: Value<'t>,
+        name: &str,
+        call: &Call<'t>,
+    ) -> Option<Value<'t>> {
+        let arguments: Values<'t> = match name {
+            "call" => call.arguments.iter().skip(1).copied().collect(),
+            "apply" if call.argument(1).is_nullish() => Values::new(),
+            "apply" => match self.certain_elements(call.argument(1)) {
+                Some(elements) => elements.into(),
+                None => [self.term(Op::Spread, [call.argument(1)], call.at)].into_iter().collect(),
+            },
+            "bind" => {
+                return Some(self.term(
+                    Op::Call,
+                    [call.callee].into_iter().chain(call.arguments.iter().copied()),
+                    call.at,
+                ));
+            }
+            _ => return None,
+        };
+        Some(self.call(&Call { callee, this: call.argument(0), arguments, ..call.clone() }))
+    }
+
+    fn call_global(&mut self, name: &str, call: &Call<'t>) -> Option<Value<'t>> {
+        if !matches!(name, "Set" | "Map" | "Array" | "String" | "Number" | "Boolean")
+            || self.mode.survey
+        {
+            return None;
+        }
+        let first = self.known(call.argument(0));
+        match (name, call.is_new, call.arguments.len()) {
+            ("Set" | "Map", true, _) => self.new_keyed(name == "Map", first, call.at),
+            ("Array", _, 1) => {
+                let length = self.length_argument(first)?;
+                let hole = self.code(call.at, call.env?);
+                Some(self.array(vec![hole; length], call.at))
+            }
+            ("Array", ..) => Some(self.array(call.arguments.to_vec(), call.at)),
+            ("String", false, 1) => self.to_text(first).map(Value::String),
+            ("Number", false, 1) => first.to_number().map(Value::Number),
+            ("Boolean", false, _) => self.to_bool(first).map(Value::Bool),
+            _ => None,
+        }
+    }
+
+    fn length_argument(&mut self, length: Value<'t>) -> Option<usize> {
+        let Value::Number(length) = self.known(length) else { return None };
+        (length.fract() == 0.0 && (0.0..=fuel::MAX_LENGTH as f64).contains(&length))
+            .then_some(length as usize)
+    }
+
+    /// The functions that change their first argument, and return it.
+    fn call_on_first_argument(
+        &mut self,
+        global: &str,
+        name: &'t str,
+        call: &Call<'t>,
+    ) -> Option<Value<'t>> {
+        let (target, at, since) = (call.argument(0), call.at, self.effects.len());
+        match (global, name) {
+            ("Object", "freeze" | "seal" | "preventExtensions")
+                if !self.heap.is_symbolic(target) =>
+            {
+                self.heap[target.object()?].lock = Some(name);
+            }
+            ("Object", "assign") => {
+                for &source in call.arguments.iter().skip(1) {
+                    let source = self.force(source);
+                    let entries = self.entries(source, at).map(|it| {
+                        it.into_iter().map(|(key, value)| (Value::String(key), value)).collect()
+                    });
+                    for (key, value) in entries
+                        .unwrap_or_else(|| vec![(self.term(Op::Spread, [source], at), source)])
+                    {
+                        self.store(target, key, Some(value), since, at);
+                    }
+                }
+            }
+            ("Reflect", "set") => {
+                self.store(target, call.argument(1), Some(call.argument(2)), since, at)
+            }
+            ("Reflect", "deleteProperty") => self.store(target, call.argument(1), None, since, at),
+            ("Object" | "Reflect", "defineProperty" | "defineProperties" | "setPrototypeOf") => {
+                let definition = self.term(
+                    Op::Call,
+                    [call.callee].into_iter().chain(call.arguments.iter().skip(1).copied()),
+                    at,
+                );
+                let key = if name == "defineProperty" { call.argument(1) } else { definition };
+                self.store(target, key, Some(definition), since, at);
+            }
+            _ => return None,
+        }
+        Some(if global == "Reflect" { Value::Bool(true) } else { target })
+    }
+
+    fn call_static(&mut self, global: &str, name: &str, call: &Call<'t>) -> Option<Value<'t>> {
+        let (first, at) = (call.argument(0), call.at);
+        match (global, name) {
+            ("Object", "keys" | "values" | "entries") => {
+                let entries = self.entries(first, at).filter(|_| !first.is_nullish())?;
+                let elements = entries.into_iter().map(|(key, value)| match name {
+                    "keys" => Value::String(key),
+                    "values" => value,
+                    _ => self.array(vec![Value::String(key), value], at),
+                });
+                let elements = elements.collect();
+                Some(self.array(elements, at))
+            }
+            ("Object", "fromEntries") => {
+                let pairs = self.pairs(first, at)?;
+                let entries =
+                    pairs.into_iter().map(|(key, value)| Some((self.property_name(key)?, value)));
+                let entries: Option<Vec<_>> = entries.collect();
+                Some(self.record(entries?, at))
+            }
+            ("Object", "freeze") => Some(self.known(first)).filter(|&it| it != first),
+            ("Object", "hasOwn") => {
+                let (object, key) = (self.known(first), self.property_name(call.argument(1))?);
+                Some(Value::Bool(self.heap.record(object)?.properties.contains_key(key)))
+            }
+            ("Array", "isArray") => {
+                let value = self.known(first);
+                (!self.heap.is_symbolic(value))
+                    .then(|| Value::Bool(matches!(self.heap.shape(value), Some(Shape::Array(_)))))
+            }
+            ("Array", "of") => Some(self.array(call.arguments.to_vec(), at)),
+            ("Array", "from") => self.array_from(call),
+            ("Promise", "resolve") => Some(self.term(Op::Promise, [first], at)),
+            ("JSON", "stringify") if call.arguments.len() == 1 => {
+                let json = self.data_within(first, fuel::MAX_LENGTH / 10).to_json()?;
+                Some(json.map_or(Value::Undefined, |json| self.string(&json)))
+            }
+            ("Math", _) => {
+                let numbers: Option<Vec<_>> =
+                    call.arguments.iter().map(|&it| self.known(it).to_number()).collect();
+                math(name, &numbers?).map(Value::Number)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn math(name: &str, numbers: &[f64]) -> Option<f64> {
+    if numbers.iter().any(|number| number.is_nan()) {
+        return None;
+    }
+    Some(match (name, numbers) {
+        ("abs", [x]) => x.abs(),
+        ("ceil", [x]) => x.ceil(),
+        ("floor", [x]) => x.floor(),
+        ("trunc", [x]) => x.trunc(),
+        ("pow", [x, y]) if y.is_finite() => x.powf(*y),
+        ("max", _) => numbers.iter().copied().max_by(f64::total_cmp)?,
+        ("min", _) => numbers.iter().copied().min_by(f64::total_cmp)?,
+        _ => return None,
+    })
+}
+
+/// The index that a relative position such as `-1` stands for in a sequence.
+fn position(argument: Value<'_>, length: usize, default: usize) -> Option<usize> {
+    if argument == Value::Undefined {
+        return Some(default);
+    }
+    let index = argument.to_number()?.trunc();
+    Some((if index < 0.0 { index + length as f64 } else { index }).clamp(0.0, length as f64)
+        as usize)
+}

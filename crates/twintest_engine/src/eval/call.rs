@@ -1,0 +1,321 @@
+//! Calls: following those that can be followed, and describing the rest.
+
+use rustc_hash::FxHashSet;
+
+use super::scope::Receiver;
+use super::value::{Guard, Guarded, ObjectId, Op, Shape, Value, Values};
+use super::{EffectKind, Env, Evaluator, Host, Origin, builtins, fuel};
+use crate::reason::Reason;
+use crate::syntax::{Flags, Kind, Node};
+
+/// How often a function may be under way at once when its arguments or its guards are unknown.
+const MAX_UNKNOWN_RECURSION: usize = 2;
+
+#[derive(Clone)]
+pub(crate) struct Call<'t> {
+    pub(crate) callee: Value<'t>,
+    pub(crate) this: Value<'t>,
+    pub(crate) arguments: Values<'t>,
+    pub(crate) is_new: bool,
+    /// The call as it is written, or the nearest code when it is not.
+    pub(crate) at: Node<'t>,
+    /// The frame that `at` runs in, if it is the call as written.
+    pub(crate) env: Option<Env>,
+}
+
+/// A function that is under way.
+pub(super) struct Activation<'t> {
+    function: Node<'t>,
+    /// The call as it is written, if it is.
+    site: Option<Node<'t>>,
+    guard: Guard,
+    returns: Vec<(Guard, Value<'t>)>,
+}
+
+impl<'t> Call<'t> {
+    pub(super) fn new(
+        callee: Value<'t>,
+        arguments: Values<'t>,
+        at: Node<'t>,
+        env: Env,
+    ) -> Call<'t> {
+        Call { env: Some(env), ..Call::implicit(callee, arguments, at) }
+    }
+
+    /// A call that a built-in or the host makes.
+    pub(crate) fn implicit(callee: Value<'t>, arguments: Values<'t>, at: Node<'t>) -> Call<'t> {
+        Call { callee, this: Value::Undefined, arguments, is_new: false, at, env: None }
+    }
+
+    pub(crate) fn argument(&self, index: usize) -> Value<'t> {
+        self.arguments.get(index).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn is_discarded(&self) -> bool {
+        self.env.is_some() && self.at.is_discarded()
+    }
+}
+
+impl<'t, H: Host<'t>> Evaluator<'t, H> {
+    pub(crate) fn call(&mut self, call: &Call<'t>) -> Value<'t> {
+        self.step(|ev| ev.follow(call).unwrap_or_else(|| ev.call_unknown(call)))
+    }
+
+    pub(super) fn invoke_method(
+        &mut self,
+        method: Value<'t>,
+        this: Value<'t>,
+        arguments: Values<'t>,
+        at: Node<'t>,
+    ) -> Value<'t> {
+        self.call(&Call { this, ..Call::implicit(method, arguments, at) })
+    }
+
+    /// The calls that are under way as they are written, outermost first.
+    pub(crate) fn call_sites(&self) -> impl Iterator<Item = Node<'t>> {
+        self.activations.iter().filter_map(|activation| activation.site)
+    }
+
+    pub(crate) fn is_running(&self, function: Node<'t>) -> bool {
+        self.activations.iter().any(|activation| activation.function == function)
+    }
+
+    pub(super) fn follow(&mut self, call: &Call<'t>) -> Option<Value<'t>> {
+        match self.heap.shape(call.callee) {
+            Some(Shape::Closure { .. }) if call.is_new => {
+                let this = self.record([], call.at);
+                let result = self.invoke(&Call { this, ..call.clone() }, false)?;
+                let constructor = self.term(Op::Tuple, [call.callee], call.at);
+                self.record_change(this, constructor, call.at);
+                return Some(if result.is_primitive() { this } else { result });
+            }
+            Some(Shape::Closure { .. }) => return self.invoke(call, false),
+            Some(Shape::Class { .. }) => return self.instantiate(call),
+            _ => {}
+        }
+        if let Some(result) = H::call(self, call).or_else(|| self.call_builtin(call)) {
+            return Some(result);
+        }
+        if let Some((Op::Choice, &[condition, then, otherwise])) = self.heap.term(call.callee) {
+            return Some(self.select(condition, call.at, |ev, side| {
+                ev.call(&Call { callee: if side { then } else { otherwise }, ..call.clone() })
+            }));
+        }
+        let opened = self.open_callee(call)?;
+        // A re-exported global, such as `vi`, is the better name for a call that stays unknown.
+        let is_global = self.heap.global_name(self.heap.access_root(opened.callee)).is_some();
+        self.step(|ev| if is_global { Some(ev.call(&opened)) } else { ev.follow(&opened) })
+    }
+
+    /// Runs a closure. With `metered`, each of its statements has a budget of its own.
+    /// `None` for a generator, and for recursion that no known value would end.
+    pub(crate) fn invoke(&mut self, call: &Call<'t>, metered: bool) -> Option<Value<'t>> {
+        let function = self.heap.function(call.callee)?;
+        let is_unknown = |it: &&Activation| {
+            it.function == function && (self.mode.survey || it.guard != self.guard)
+        };
+        if function.is(Flags::GENERATOR) && !self.mode.survey
+            || self.activations.iter().filter(is_unknown).count() >= MAX_UNKNOWN_RECURSION
+        {
+            return None;
+        }
+        if self.activations.len() >= fuel::MAX_CALL_DEPTH {
+            self.fuel.drain();
+            return Some(Value::Undefined);
+        }
+        let site = call.env.map(|_| call.at);
+        self.activations.push(Activation {
+            function,
+            site,
+            guard: self.guard,
+            returns: Vec::new(),
+        });
+        let env = self.bind_parameters(call, usize::MAX)?;
+        let flow = self.run_statements(function.parts::<3>()[2].children(), env, metered);
+        let mut returns = self.activations.pop()?.returns;
+        let mut result = match returns.last() {
+            Some(&(_, last)) if flow.returned() => {
+                returns.pop();
+                last
+            }
+            _ if flow.threw() => self.code(function, env),
+            _ => Value::Undefined,
+        };
+        for (guard, value) in returns.into_iter().rev() {
+            result = self.choice(guard.into(), value, result, call.at);
+        }
+        if function.is(Flags::GENERATOR) {
+            result = self.term(Op::Call, [call.callee], call.at);
+            self.heap[result.object()?].is_iterator = true;
+        } else if function.is(Flags::ASYNC) {
+            result = self.term(Op::Promise, [result], call.at);
+        }
+        Some(result)
+    }
+
+    /// A frame for a closure, in which its first `count` parameters have their arguments.
+    pub(crate) fn bind_parameters(&mut self, call: &Call<'t>, count: usize) -> Option<Env> {
+        let closure = self.heap.get(call.callee)?;
+        let (&Shape::Closure { env, home }, function) = (&closure.shape, closure.origin) else {
+            return None;
+        };
+        let env = self.new_frame(function, Some(env));
+        if !function.is(Flags::ARROW) {
+            let receiver = Receiver { this: call.this, arguments: call.arguments.clone(), home };
+            self.heap[env].receiver = Some(Box::new(receiver));
+        }
+        let [name, parameters] = function.parts();
+        if !function.is(Flags::DECLARATION) {
+            self.bind(name, call.callee, env, Some(Origin::Received));
+        }
+        self.bind_list(
+            parameters.children().take(count),
+            &call.arguments,
+            env,
+            Some(Origin::Received),
+        );
+        for field in parameters.children().filter(|it| it.kind() == Kind::ParameterProperty) {
+            let name = field.descendants().find_map(Node::symbol);
+            if let (Some(slot), Value::Object(this)) =
+                (name.and_then(|it| self.heap.lookup(it, env)), call.this)
+            {
+                let value = self.slot_value(slot);
+                self.heap[this].properties.insert(field.text(), value);
+            }
+        }
+        Some(env)
+    }
+
+    pub(super) fn note_return(&mut self, value: Value<'t>) {
+        if let Some(activation) = self.activations.last_mut() {
+            activation.returns.push((self.guard, value));
+        }
+    }
+
+    /// Runs `run` as if no call were under way.
+    pub(super) fn at_top_level<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        let activations = std::mem::take(&mut self.activations);
+        let result = run(self);
+        self.activations = activations;
+        result
+    }
+
+    /// Describes a call that is not followed, and puts in doubt what it may change.
+    fn call_unknown(&mut self, call: &Call<'t>) -> Value<'t> {
+        let (at, discarded) = (call.at, call.is_discarded());
+        let operands = std::iter::once(call.callee).chain(call.arguments.iter().copied());
+        let term = self.term(if call.is_new { Op::New } else { Op::Call }, operands, at);
+        let method = self.heap.method(call.callee);
+        let is_builtin = self.is_builtin_callee(call.callee);
+        let mutates = method.is_some_and(|(_, name)| builtins::is_mutator(name));
+        if let Value::Object(id) = term {
+            let generator =
+                self.heap.function(call.callee).is_some_and(|it| it.is(Flags::GENERATOR));
+            self.heap[id].is_iterator =
+                generator || method.is_some_and(|(_, name)| builtins::makes_iterator(name));
+        }
+
+        let is_callback = |&it: &Value<'t>| {
+            self.heap.is_symbolic(it) && discarded || self.heap.function(it).is_some()
+        };
+        if self.mode.observe || !is_builtin || call.arguments.iter().any(is_callback) {
+            self.log(EffectKind::Call { term, discarded }, at);
+        } else if mutates
+            && let Some((receiver, _)) = method
+            && self.heap.get(receiver).is_some_and(|it| it.foreign)
+        {
+            self.log(EffectKind::Call { term, discarded }, at);
+        }
+        if self.mode.observe {
+            self.run_callbacks(call, term);
+        } else {
+            self.quietly(|ev| ev.run_callbacks(call, term));
+        }
+
+        if let Some((receiver, _)) = method.filter(|_| mutates || discarded && !is_builtin) {
+            self.record_change(receiver, term, at);
+        }
+        if discarded && !is_builtin && !self.mode.observe {
+            for &argument in &call.arguments {
+                // What is written in the call itself has no other reader.
+                if self.heap.get(argument).is_some_and(|it| it.is_data() && !at.contains(it.origin))
+                {
+                    self.record_change(argument, term, at);
+                }
+            }
+        }
+        term
+    }
+
+    /// Unknown code may call the functions that it is given, at any time and with anything.
+    fn run_callbacks(&mut self, call: &Call<'t>, term: Value<'t>) {
+        let is_titled = call.arguments.len() > 1 && self.is_text(call.argument(0));
+        let iterated = self.heap.method(call.callee).filter(|(_, name)| builtins::iterates(name));
+        for callback in self.callbacks(call) {
+            let Some(function) = self.heap.function(callback).filter(|&it| !self.is_running(it))
+            else {
+                continue;
+            };
+            let parameters = function.parts::<2>()[1].children().count() as u32;
+            let kind = match (is_titled && parameters == 0, iterated) {
+                (true, _) => Guarded::Wrapped,
+                (_, Some(_)) => Guarded::Repeated(Reason::UnreadableLoop),
+                (_, None) => Guarded::Repeated(Reason::UnknownWrapper),
+            };
+            self.guarded(kind, term, call.at, |ev| {
+                let arguments = (0..parameters).map(|index| match iterated {
+                    Some((receiver, _)) if index == 0 => ev.term(Op::Element, [receiver], call.at),
+                    _ => ev.term(Op::Argument(index), [term], call.at),
+                });
+                let arguments = arguments.collect();
+                let this = ev.term(Op::Argument(u32::MAX), [term], call.at);
+                ev.invoke(&Call { this, ..Call::implicit(callback, arguments, call.at) }, false);
+            });
+        }
+    }
+
+    pub(crate) fn is_text(&self, value: Value<'t>) -> bool {
+        value.as_str().is_some() || matches!(self.heap.term(value), Some((Op::Concat, _)))
+    }
+
+    /// The closures that a call can get at. While observing, that takes in those which its
+    /// callee was given earlier, such as the handlers of a router.
+    fn callbacks(&mut self, call: &Call<'t>) -> Vec<Value<'t>> {
+        let mut pending: Vec<_> =
+            call.arguments.iter().rev().filter_map(|it| it.object()).collect();
+        let is_closure = self.heap.function(call.callee).is_some();
+        pending.extend(call.callee.object().filter(|_| self.mode.observe || is_closure));
+        let (mut seen, mut closures) = (FxHashSet::<ObjectId>::default(), Vec::new());
+        while let Some(id) = pending.pop().filter(|_| self.fuel.spend(1)) {
+            let object = &self.heap[id];
+            // What is written in the call is searched each time. Older values are searched once.
+            let is_new = call.at.contains(object.origin)
+                || call.arguments.contains(&id.into())
+                || call.callee == id.into();
+            let is_closure = matches!(object.shape, Shape::Closure { .. });
+            if !seen.insert(id) || !is_new && (!self.mode.observe || !self.searched.insert(id)) {
+                continue;
+            }
+            match &object.shape {
+                _ if is_closure => closures.push(id.into()),
+                // The callbacks of an earlier link of the same chain have just been run.
+                Shape::Term { op: Op::Call | Op::New, .. } if call.at.contains(object.origin) => {}
+                Shape::Term { op: Op::Guard(_) | Op::Argument(_), .. } => {}
+                Shape::Record { class: Some(class) } if self.mode.observe => {
+                    pending.extend(object.held());
+                    pending.push(*class);
+                }
+                Shape::Class { methods, .. } if self.mode.observe => {
+                    pending.extend(methods.values().filter_map(|it| it.object()))
+                }
+                _ => pending.extend(object.held()),
+            }
+        }
+        closures
+    }
+
+    /// Lets later calls search again the values that earlier ones have searched for callbacks.
+    pub(crate) fn forget_searches(&mut self) {
+        self.searched.clear();
+    }
+}

@@ -1,0 +1,63 @@
+//! The evaluator's budgets. They count steps and sizes, never time, so all machines agree.
+
+/// What one statement of a module or suite may spend, besides `STEPS_PER_NODE` for its own size.
+const STEPS_PER_STATEMENT: usize = 200_000;
+/// What a file's statements may spend together, besides `STEPS_PER_NODE` for their own size.
+const STEPS_PER_FILE: usize = 3_000_000;
+const STEPS_PER_NODE: usize = 20;
+
+/// Calls that may be under way at once.
+pub(super) const MAX_CALL_DEPTH: usize = 200;
+/// Expressions and statements that may be under way at once.
+pub(super) const MAX_NESTING: u32 = 5_000;
+/// The longest array or string that is worked out. A longer one stays a term.
+pub(super) const MAX_LENGTH: usize = 100_000;
+/// Modules that one evaluation may open.
+pub(super) const MAX_MODULES: usize = 2_000;
+
+pub(super) struct Fuel {
+    left: usize,
+    /// What is left of `STEPS_PER_FILE`.
+    reserve: usize,
+}
+
+/// The fuel that was set aside for an inner budget.
+pub(super) struct Outer {
+    left: usize,
+    borrowed: usize,
+}
+
+impl Fuel {
+    pub(super) fn new() -> Fuel {
+        Fuel { left: STEPS_PER_STATEMENT, reserve: STEPS_PER_FILE }
+    }
+
+    /// Whether there was enough.
+    #[inline]
+    pub(super) fn spend(&mut self, steps: usize) -> bool {
+        self.left = self.left.saturating_sub(steps);
+        self.left > 0
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.left == 0
+    }
+
+    pub(super) fn drain(&mut self) {
+        self.left = 0;
+    }
+
+    /// Starts a budget of its own for code of this many nodes.
+    pub(super) fn open(&mut self, nodes: usize) -> Outer {
+        let borrowed = self.reserve.min(STEPS_PER_STATEMENT);
+        let left = std::mem::replace(&mut self.left, borrowed + STEPS_PER_NODE * (nodes + 10));
+        Outer { left, borrowed }
+    }
+
+    /// Ends that budget, and says whether it was enough.
+    pub(super) fn close(&mut self, outer: Outer) -> bool {
+        let left = std::mem::replace(&mut self.left, outer.left);
+        self.reserve = self.reserve.saturating_sub(outer.borrowed.saturating_sub(left));
+        left > 0
+    }
+}

@@ -1,0 +1,396 @@
+//! Imports. Each stays a name until its value is needed, and `force` then works out again
+//! whatever was made from it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::value::{ObjectId, Op, Shape, Value, Values};
+use super::{Call, EffectKind, Env, Evaluator, Host, Mode, fuel};
+use crate::key::Key;
+use crate::resolve::Target;
+use crate::syntax::{Flags, Node, Tree};
+
+#[derive(Default)]
+pub(super) struct Imports<'t> {
+    /// One object for each export of each module, so that changes to it are seen by all.
+    names: FxHashMap<(Key, &'t str), ObjectId>,
+    loaded: FxHashMap<&'t Path, Env>,
+    /// CommonJS's `module` object, for each file that names it.
+    commonjs: FxHashMap<&'t Path, Value<'t>>,
+    forced: FxHashMap<ObjectId, Value<'t>>,
+    followed: FxHashMap<(ObjectId, Reach), Option<Value<'t>>>,
+    /// Why the files that could not be opened were not.
+    pub(super) failures: Vec<&'t crate::summary::Exclusion>,
+}
+
+/// Which files may be opened to find an export.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Reach {
+    /// Those that the host follows.
+    Followed,
+    /// Also those that re-export them.
+    Reexports,
+    Any,
+}
+
+impl<'t, H: Host<'t>> Evaluator<'t, H> {
+    pub(super) fn run_module(&mut self, tree: &'t Tree) -> Env {
+        let env = self.new_frame(tree.root(), None);
+        self.imports.loaded.insert(&tree.path, env);
+        let (imports, rest) = (tree.root().children(), tree.root().children());
+        let is_import = |node: &Node| node.kind() == crate::syntax::Kind::Import;
+        self.run_statements(
+            imports.filter(is_import).chain(rest.filter(|it| !is_import(it))),
+            env,
+            true,
+        );
+        env
+    }
+
+    /// The frame of an imported file, which runs the first time it is asked for.
+    pub(crate) fn load(&mut self, tree: &'t Tree) -> Env {
+        if let Some(&env) = self.imports.loaded.get(&*tree.path) {
+            return env;
+        }
+        let (guard, mode) = (self.guard.take(), self.mode);
+        self.mode = Mode { foreign: true, ..Mode::default() };
+        H::load_module(self, |ev| _ = ev.at_top_level(|ev| ev.quietly(|ev| ev.run_module(tree))));
+        (self.guard, self.mode) = (guard, mode);
+        self.imports.loaded[&*tree.path]
+    }
+
+    /// Why imported files could not be opened.
+    pub(crate) fn import_failures(&self) -> &[&'t crate::summary::Exclusion] {
+        &self.imports.failures
+    }
+
+    fn open(&mut self, file: &Arc<Path>) -> Option<&'t Tree> {
+        let is_code = file.extension().is_some_and(|it| it == "json")
+            || oxc_span::SourceType::from_path(file).is_ok();
+        if !is_code || self.imports.loaded.len() >= fuel::MAX_MODULES {
+            return None;
+        }
+        self.modules.get(file).inspect_err(|&failure| self.imports.failures.push(failure)).ok()
+    }
+
+    /// An import that binds nothing is there for what its module does.
+    pub(super) fn run_import(&mut self, import: Node<'t>) {
+        if import.children().count() == 1
+            && !import.is(Flags::AMBIENT | Flags::UNUSED)
+            && !import.source().starts_with("export")
+        {
+            self.load_for_effect(import.first().text(), import);
+        }
+    }
+
+    fn load_for_effect(&mut self, specifier: &str, at: Node<'t>) {
+        let target = self.host.resolve(&at.tree.path, specifier);
+        if let Some(file) = target
+            .file
+            .as_ref()
+            .filter(|file| self.host.may_open(&target) && self.host.follows(file))
+            && let Some(tree) = self.open(file)
+        {
+            self.load(tree);
+        }
+    }
+
+    /// What `specifier` exports as `name`, not opened.
+    pub(crate) fn import(&mut self, specifier: &'t str, name: &'t str, at: Node<'t>) -> Value<'t> {
+        if let Some(value) = H::import(self, specifier, name, at) {
+            return value;
+        }
+        let target = self.host.resolve(&at.tree.path, specifier);
+        if let Some(&id) = self.imports.names.get(&(target.key, name)) {
+            return id.into();
+        }
+        let key = target.key;
+        let id = self.allocate(Shape::Import { specifier, target, name }, at);
+        self.imports.names.insert((key, name), id);
+        id.into()
+    }
+
+    /// `require` and `import()`.
+    pub(super) fn require(&mut self, specifier: Value<'t>, at: Node<'t>, env: Env) -> Value<'t> {
+        let Some(specifier) = self.force(specifier).as_str() else {
+            let code = self.code(at, env);
+            let term = self.term(Op::Call, [code, specifier], at);
+            self.log(EffectKind::Call { term, discarded: false }, at);
+            return term;
+        };
+        let module = self.import(specifier, "*", at);
+        if at.is_discarded() && !self.mode.survey {
+            self.load_for_effect(specifier, at);
+        }
+        if self.mode.observe {
+            self.observe(None, module, at);
+        } else if self.heap.is_symbolic(module) {
+            self.log(EffectKind::Call { term: module, discarded: false }, at);
+        }
+        module
+    }
+
+    /// The names whose value depends on the file that they are written in.
+    pub(super) fn module_global(&mut self, name: &'t str, at: Node<'t>) -> Option<Value<'t>> {
+        match name {
+            "module" => Some(self.commonjs_module(at)),
+            "exports" => {
+                let module = self.commonjs_module(at);
+                Some(self.member(module, "exports", at))
+            }
+            "import.meta" | "__dirname" | "__filename" => {
+                Some(self.allocate(Shape::Global(name), at).into())
+            }
+            _ => None,
+        }
+    }
+
+    fn commonjs_module(&mut self, at: Node<'t>) -> Value<'t> {
+        if let Some(&module) = self.imports.commonjs.get(&*at.tree.path) {
+            return module;
+        }
+        let guard = self.guard.take();
+        let exports = self.record([], at);
+        let module = self.record([("exports", exports)], at);
+        self.guard = guard;
+        self.imports.commonjs.insert(&at.tree.path, module);
+        module
+    }
+
+    /// What `tree` exports as `name`, from any module that it re-exports.
+    pub(crate) fn export(&mut self, tree: &'t Tree, name: &'t str) -> Option<Value<'t>> {
+        self.find_export(tree, name, Reach::Any, &mut FxHashSet::default())
+    }
+
+    fn open_import(
+        &mut self,
+        import: Value<'t>,
+        reach: Reach,
+        seen: &mut FxHashSet<(Key, &'t str)>,
+    ) -> Option<Value<'t>> {
+        let object = self.heap.get(import)?;
+        let Shape::Import { target, name, .. } = &object.shape else { return Some(import) };
+        let (target, name): (Target, _) = (target.clone(), *name);
+        let file =
+            target.file.as_ref().filter(|_| object.history.is_empty() || reach != Reach::Any)?;
+        let in_reach = match reach {
+            Reach::Followed => self.host.follows(file),
+            Reach::Reexports => self.host.follows(file) || self.modules.glance(file).reexports,
+            Reach::Any => true,
+        };
+        if !in_reach || !self.host.may_open(&target) || !seen.insert((target.key, name)) {
+            return None;
+        }
+        let tree = self.open(file)?;
+        self.step(|ev| ev.find_export(tree, name, reach, seen))
+    }
+
+    fn find_export(
+        &mut self,
+        tree: &'t Tree,
+        name: &'t str,
+        reach: Reach,
+        seen: &mut FxHashSet<(Key, &'t str)>,
+    ) -> Option<Value<'t>> {
+        let may_run = reach == Reach::Any || self.host.follows(&tree.path);
+        if let Some((_, symbol)) = tree.exports().find(|(exported, _)| *exported == name) {
+            let value = match symbol.import() {
+                Some((specifier, name)) => self.import(specifier, name, symbol.binding()),
+                None if !may_run => return None,
+                None => {
+                    let env = self.load(tree);
+                    // In an import cycle it may not have its value yet.
+                    let slot = self.heap.lookup(symbol, env)?;
+                    Some(self.slot_value(slot)).filter(|_| self.heap[slot].value.is_some())?
+                }
+            };
+            let is_package = matches!(self.heap.shape(value), Some(Shape::Import { target, .. }) if target.file.is_none());
+            let is_namespace =
+                matches!(self.heap.shape(value), Some(Shape::Import { name: "*", .. }));
+            return if is_package || is_namespace {
+                Some(value)
+            } else {
+                self.open_import(value, reach, seen)
+            };
+        }
+        if tree.exports().next().is_none() && tree.star_exports().next().is_none() {
+            return may_run.then(|| self.commonjs_export(tree, name))?;
+        }
+        if name == "*" {
+            return (reach == Reach::Any).then(|| self.namespace(tree))?;
+        }
+        tree.star_exports().find_map(|specifier| {
+            let import = self.import(specifier, name, tree.root());
+            self.open_import(import, reach, seen)
+        })
+    }
+
+    fn commonjs_export(&mut self, tree: &'t Tree, name: &'t str) -> Option<Value<'t>> {
+        self.load(tree);
+        let module = *self.imports.commonjs.get(&*tree.path)?;
+        let exports = self.member(module, "exports", tree.root());
+        Some(if matches!(name, "*" | "default") {
+            exports
+        } else {
+            self.member(exports, name, tree.root())
+        })
+    }
+
+    /// A module as an object, unless it re-exports others wholesale.
+    fn namespace(&mut self, tree: &'t Tree) -> Option<Value<'t>> {
+        if tree.star_exports().next().is_some() {
+            return None;
+        }
+        let env = self.load(tree);
+        let values =
+            tree.exports().filter(|(_, symbol)| !symbol.binding().parent().kind().is_trivia());
+        let values = values
+            .map(|(name, symbol)| Some((name, self.slot_value(self.heap.lookup(symbol, env)?))));
+        let values: Option<Vec<_>> = values.collect();
+        Some(self.record(values?, tree.root()))
+    }
+
+    /// The same call with its imported callee opened, if it is one to follow.
+    pub(super) fn open_callee(&mut self, call: &Call<'t>) -> Option<Call<'t>> {
+        let root = self.heap.access_root(call.callee).object()?;
+        if !matches!(&self.heap[root].shape, Shape::Import { target, .. } if target.file.is_some())
+        {
+            return None;
+        }
+        let has_callback = call.arguments.iter().any(|&it| self.heap.function(it).is_some());
+        let reach = if self.mode.eager
+            || has_callback
+                && self.is_text(call.argument(0))
+                && call.is_discarded()
+                && !self.mode.survey
+        {
+            Reach::Any
+        } else if has_callback || call.is_discarded() || call.at.as_callee().is_some() {
+            Reach::Reexports
+        } else {
+            Reach::Followed
+        };
+        let opened = match self.imports.followed.get(&(root, reach)) {
+            Some(&opened) => opened,
+            None => self.open_import(root.into(), reach, &mut FxHashSet::default()),
+        };
+        self.imports.followed.insert((root, reach), opened);
+        let opened = opened.filter(|&opened| opened != root.into())?;
+        let callee = self.replace_root(call.callee, opened);
+        let this = if self.heap.access_root(call.this) == root.into() {
+            self.replace_root(call.this, opened)
+        } else {
+            call.this
+        };
+        Some(Call { callee, this, ..call.clone() })
+    }
+
+    /// The same chain of accesses on another object.
+    fn replace_root(&mut self, chain: Value<'t>, root: Value<'t>) -> Value<'t> {
+        let (op, operands, at) = match self.heap.get(chain) {
+            Some(super::Object { shape: Shape::Term { op, operands, .. }, origin, .. }) => {
+                (*op, operands.clone(), *origin)
+            }
+            _ => return root,
+        };
+        let object = self.step(|ev| ev.replace_root(operands[0], root));
+        self.apply(
+            op,
+            Value::Undefined,
+            [object].into_iter().chain(operands.into_iter().skip(1)).collect(),
+            at,
+        )
+        .unwrap_or(chain)
+    }
+
+    /// `value`, forced if this is a place where imports are opened.
+    pub(super) fn known(&mut self, value: Value<'t>) -> Value<'t> {
+        if self.mode.eager { self.force(value) } else { value }
+    }
+
+    /// Works out as much of `value` as opening imports allows. The value itself does not change.
+    pub(crate) fn force(&mut self, value: Value<'t>) -> Value<'t> {
+        let Some(id) = value.object().filter(|_| self.heap.is_symbolic(value) && !self.mode.survey)
+        else {
+            return value;
+        };
+        if !self.heap[id].history.is_empty() {
+            return value;
+        }
+        if let Some(&forced) = self.imports.forced.get(&id) {
+            return forced;
+        }
+        self.imports.forced.insert(id, value);
+        let (guard, mode) = (self.guard, self.mode);
+        (self.guard, self.mode.eager) = (self.heap[id].guard, true);
+        let origin = self.heap[id].origin;
+        let forced = self.metered(origin, |ev| ev.quietly(|ev| ev.step(|ev| ev.recompute(id))));
+        (self.guard, self.mode) = (guard, mode);
+        let forced = forced.flatten().unwrap_or(value);
+        self.imports.forced.insert(id, forced);
+        forced
+    }
+
+    fn recompute(&mut self, id: ObjectId) -> Option<Value<'t>> {
+        let at = self.heap[id].origin;
+        let result = match &self.heap[id].shape {
+            Shape::Import { .. } => {
+                self.open_import(id.into(), Reach::Any, &mut FxHashSet::default())?
+            }
+            Shape::Term { op, operands, version } if *version == self.version(operands) => {
+                let (op, mut operands) = (*op, operands.clone());
+                let this = operands.first().and_then(|&callee| self.heap.method(callee));
+                let this = this.map_or(Value::Undefined, |(receiver, _)| self.force(receiver));
+                // The arguments of a call are forced as the callee needs them.
+                let needed =
+                    if matches!(op, Op::Call | Op::New | Op::Choice) { 1 } else { operands.len() };
+                operands[..needed].iter_mut().for_each(|operand| *operand = self.force(*operand));
+                let first_new = self.heap.next_object();
+                let result = self.apply(op, this, operands, at)?;
+                // A term like the old one is no progress.
+                let is_same = |it: &super::Object<'t>| {
+                    it.origin == at && matches!(it.shape, Shape::Term { op: new, .. } if new == op)
+                };
+                if result.object().is_some_and(|it| it >= first_new && is_same(&self.heap[it])) {
+                    return matches!(op, Op::Member(_)).then_some(result);
+                }
+                result
+            }
+            _ => return None,
+        };
+        Some(self.force(result))
+    }
+
+    /// Does what a term describes.
+    fn apply(
+        &mut self,
+        op: Op<'t>,
+        this: Value<'t>,
+        operands: Values<'t>,
+        at: Node<'t>,
+    ) -> Option<Value<'t>> {
+        Some(match (op, &operands[..]) {
+            (Op::Member(name), &[object]) => self.member(object, name, at),
+            (Op::Index, &[object, key]) => self.get(object, key, at),
+            (Op::Unary(operator), &[operand]) => self.unary(operator, operand, at),
+            (Op::Binary(operator), &[left, right]) => self.binary(operator, left, right, at),
+            (Op::Await, &[promise]) => self.await_value(promise, at),
+            (Op::Concat, _) => self.concat(operands, at),
+            (Op::Choice, &[condition, then, otherwise]) => {
+                if self.to_bool(condition)? {
+                    then
+                } else {
+                    otherwise
+                }
+            }
+            (Op::Call | Op::New, [callee, arguments @ ..]) => self.follow(&Call {
+                this,
+                is_new: op == Op::New,
+                ..Call::implicit(*callee, arguments.into(), at)
+            })?,
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! The imported modules of a run, each read and lowered once.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock, RwLock};
+
+use rustc_hash::FxHashMap;
+
+use super::glance::{self, Glance};
+use super::parse::parse;
+use super::tree::Tree;
+use crate::reason::Reason;
+use crate::source::Source;
+use crate::summary::Exclusion;
+
+/// No lock is held while a module is evaluated, so import cycles cannot deadlock.
+pub(crate) struct Modules {
+    pub(crate) source: Arc<dyn Source>,
+    indices: RwLock<FxHashMap<Arc<Path>, usize>>,
+    /// Only ever appended to, so that trees can be lent out while others are added.
+    modules: boxcar::Vec<Module>,
+}
+
+#[derive(Default)]
+struct Module {
+    tree: OnceLock<Result<Tree, Exclusion>>,
+    glance: OnceLock<Glance>,
+}
+
+impl Modules {
+    pub(crate) fn new(source: Arc<dyn Source>) -> Modules {
+        Modules { source, indices: RwLock::default(), modules: boxcar::Vec::new() }
+    }
+
+    /// Reads and lowers a file without keeping it.
+    pub(crate) fn read(&self, path: &Arc<Path>) -> Result<Tree, Exclusion> {
+        let text = self.source.text(path).map_err(|error| Exclusion {
+            reason: Reason::UnreadableFile,
+            location: None,
+            detail: error.to_string().into(),
+        })?;
+        parse(Arc::clone(path), text)
+    }
+
+    pub(crate) fn get(&self, path: &Arc<Path>) -> Result<&Tree, &Exclusion> {
+        self.module(path).tree.get_or_init(|| self.read(path)).as_ref()
+    }
+
+    pub(crate) fn glance(&self, path: &Arc<Path>) -> Glance {
+        *self.module(path).glance.get_or_init(|| {
+            self.source.text(path).map_or_else(|_| Glance::default(), |text| glance::glance(&text))
+        })
+    }
+
+    fn module(&self, path: &Arc<Path>) -> &Module {
+        let known = self.indices.read().expect("no holder panics").get(path).copied();
+        let index = known.unwrap_or_else(|| {
+            let mut indices = self.indices.write().expect("no holder panics");
+            *indices.entry(Arc::clone(path)).or_insert_with(|| self.modules.push(Module::default()))
+        });
+        &self.modules[index]
+    }
+}

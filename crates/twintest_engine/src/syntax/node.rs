@@ -1,0 +1,156 @@
+//! A cursor into a tree.
+
+use std::fmt;
+
+use super::kind::{Flags, Kind};
+use super::tree::{NodeData, Symbol, SymbolId, Tree};
+use crate::location::{Location, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct NodeId(pub(crate) u32);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'t> {
+    pub(crate) tree: &'t Tree,
+    pub(crate) id: NodeId,
+}
+
+impl<'t> Node<'t> {
+    #[inline]
+    pub(super) fn data(self) -> &'t NodeData {
+        &self.tree.nodes[self.id.0 as usize]
+    }
+
+    #[inline]
+    fn at(self, id: u32) -> Node<'t> {
+        Node { tree: self.tree, id: NodeId(id) }
+    }
+
+    #[inline]
+    pub(crate) fn kind(self) -> Kind {
+        self.data().kind
+    }
+
+    pub(crate) fn flags(self) -> Flags {
+        self.data().flags
+    }
+
+    pub(crate) fn is(self, flags: Flags) -> bool {
+        self.flags().intersects(flags)
+    }
+
+    pub(crate) fn span(self) -> Span {
+        self.data().span
+    }
+
+    pub(crate) fn location(self) -> Location {
+        self.tree.locate(self.span())
+    }
+
+    /// The code as it is written.
+    pub(crate) fn source(self) -> &'t str {
+        &self.tree.text[self.span().range()]
+    }
+
+    /// The name or decoded text that the node holds.
+    pub(crate) fn text(self) -> &'t str {
+        self.tree.text_of(self.data().payload)
+    }
+
+    /// The payload of a `Number`, `Boolean`, `Break`, `Continue` or type.
+    pub(crate) fn bits(self) -> u64 {
+        let [low, high] = self.data().payload;
+        u64::from(high) << 32 | u64::from(low)
+    }
+
+    /// The symbol of an `Identifier`, `Binding` or `Private`.
+    pub(crate) fn symbol(self) -> Option<Symbol<'t>> {
+        matches!(self.kind(), Kind::Identifier | Kind::Binding | Kind::Private)
+            .then(|| Symbol { tree: self.tree, id: SymbolId(self.data().payload[0]) })
+    }
+
+    /// The symbols that a scope declares, last first.
+    pub(crate) fn scope_symbols(self) -> impl Iterator<Item = Symbol<'t>> {
+        let last = Symbol { tree: self.tree, id: SymbolId(self.data().payload[1]) };
+        (0..self.scope_len())
+            .scan(last, |next, _| Some(std::mem::replace(next, next.previous_in_scope())))
+    }
+
+    pub(crate) fn scope_len(self) -> u32 {
+        if self.kind().is_scope() { self.data().payload[0] } else { 0 }
+    }
+
+    /// The program is its own parent.
+    pub(crate) fn parent(self) -> Node<'t> {
+        self.at(self.data().parent)
+    }
+
+    /// Innermost first, ending with the program.
+    pub(crate) fn ancestors(self) -> impl Iterator<Item = Node<'t>> {
+        let up = |node: &Node<'t>| (node.id.0 != 0).then(|| node.parent());
+        std::iter::successors(up(&self), up)
+    }
+
+    #[inline]
+    pub(crate) fn children_with_trivia(self) -> impl Iterator<Item = Node<'t>> + Clone {
+        let (mut next, end) = (self.id.0 + 1, self.data().end);
+        std::iter::from_fn(move || {
+            let child = (next < end).then(|| self.at(next))?;
+            next = child.data().end;
+            Some(child)
+        })
+    }
+
+    #[inline]
+    pub(crate) fn children(self) -> impl Iterator<Item = Node<'t>> + Clone {
+        self.children_with_trivia().filter(|child| !child.kind().is_trivia())
+    }
+
+    /// The first `N` children, which its kind guarantees.
+    #[inline]
+    pub(crate) fn parts<const N: usize>(self) -> [Node<'t>; N] {
+        let mut children = self.children();
+        std::array::from_fn(|_| children.next().expect("the kind has this many children"))
+    }
+
+    #[inline]
+    pub(crate) fn first(self) -> Node<'t> {
+        self.parts::<1>()[0]
+    }
+
+    /// `None` for the placeholder of an absent child.
+    pub(crate) fn present(self) -> Option<Node<'t>> {
+        (self.kind() != Kind::Empty).then_some(self)
+    }
+
+    /// The node and everything inside it, in source order.
+    pub(crate) fn descendants(self) -> impl ExactSizeIterator<Item = Node<'t>> + Clone {
+        (self.id.0..self.data().end).map(move |id| self.at(id))
+    }
+
+    /// Whether `other` is this node or inside it.
+    #[inline]
+    pub(crate) fn contains(self, other: Node<'_>) -> bool {
+        (self.id.0..self.data().end).contains(&other.id.0) && std::ptr::eq(self.tree, other.tree)
+    }
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id && std::ptr::eq(self.tree, other.tree)
+    }
+}
+
+impl Eq for Node<'_> {}
+
+impl std::hash::Hash for Node<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} `{}`", self.kind(), self.source().lines().next().unwrap_or_default())
+    }
+}
