@@ -44,6 +44,8 @@ pub(super) struct Selection {
 pub(super) enum Kind {
     Tests,
     TypeTests,
+    /// Only a separate command runs them, so they are listed and not read.
+    Benchmarks,
     /// Source files, which count if their text holds this.
     Containing(&'static str),
 }
@@ -60,7 +62,7 @@ impl Selection {
             && match self.kind {
                 Kind::Containing(marker) => (context.tree().source().read(path))
                     .is_ok_and(|bytes| memchr::memmem::find(&bytes, marker.as_bytes()).is_some()),
-                Kind::Tests | Kind::TypeTests => true,
+                Kind::Tests | Kind::TypeTests | Kind::Benchmarks => true,
             }
     }
 }
@@ -97,17 +99,23 @@ impl<'a> Claims<'a> {
             let claims = group.claims.iter().filter_map(|claim| Some((claim, kind_in(claim)?)));
             Some(claims.collect::<Vec<_>>()).filter(|claims| !claims.is_empty())
         });
-        let claims = match claimed {
+        let mut claims = match claimed {
             Some(claims) => claims,
             None if self.chosen.is_some() => vec![(self.nearest(path), Kind::Tests)],
             None => {
                 let kind = kind_in(&self.fallback)?;
-                if self.groups.iter().any(|group| path.starts_with(&group.folder)) {
+                if kind == Kind::Tests && self.groups.iter().any(|group| path.starts_with(&group.folder)) {
                     return Some(Err(notice(path, Reason::Unclaimed, "")));
                 }
                 vec![(&self.fallback, kind)]
             }
         };
+        if self.chosen.is_none() {
+            claims.retain(|&(_, kind)| kind != Kind::Benchmarks);
+        }
+        if claims.is_empty() {
+            return Some(Err(notice(path, Reason::Benchmark, "")));
+        }
         // A linked file runs as the file that it points to.
         let tree = self.context.tree();
         let Some(real) = tree.real(path).filter(|real| tree.is_file(real)) else {
@@ -139,6 +147,7 @@ impl<'a> Claims<'a> {
         let claims = self.groups.iter().flat_map(|group| &group.claims);
         let claims = claims.chain(self.groups.is_empty().then_some(&self.fallback));
         let selections = claims.flat_map(|claim| &claim.selections);
+        let selections = selections.filter(|one| one.kind != Kind::Benchmarks);
         let mut patterns: Vec<_> = selections.flat_map(|one| one.patterns.clone()).collect();
         patterns.sort();
         patterns.dedup();

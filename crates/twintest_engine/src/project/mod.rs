@@ -6,6 +6,8 @@
 mod claim;
 mod config;
 mod scripts;
+#[cfg(test)]
+mod tests;
 mod vitest;
 mod walk;
 
@@ -23,7 +25,8 @@ use crate::options::{Options, RunnerKind};
 use crate::reason::Reason;
 use crate::resolve::{Alias, Packages, Resolver, Settings};
 use crate::runner::title;
-use crate::source::{Source, Tree, join};
+use crate::source::{Tree, join};
+use crate::syntax::Modules;
 use crate::summary::Exclusion;
 
 /// The settings that a test file runs under.
@@ -81,10 +84,10 @@ pub(crate) struct Discovery {
     pub patterns: Vec<String>,
 }
 
-pub(crate) fn discover(source: &Arc<dyn Source>, options: &Options) -> io::Result<Discovery> {
-    let tree = Tree::new(Arc::clone(source), &options.paths);
+pub(crate) fn discover(modules: &Modules, options: &Options) -> io::Result<Discovery> {
+    let tree = Tree::new(Arc::clone(&modules.source), &options.paths);
     let resolver = Resolver::new(Arc::new(Packages::new(tree)));
-    let context = Context { options, resolver: &resolver };
+    let context = Context { options, modules, resolver: &resolver };
     let tree = resolver.tree();
     let walk = walk::walk(tree, &options.paths)?;
 
@@ -116,6 +119,7 @@ pub(crate) fn discover(source: &Arc<dyn Source>, options: &Options) -> io::Resul
 /// What reading a runner's configs needs.
 struct Context<'a> {
     options: &'a Options,
+    modules: &'a Modules,
     /// Has no project's settings.
     resolver: &'a Resolver,
 }

@@ -5,6 +5,8 @@
 
 mod alias;
 mod package;
+#[cfg(test)]
+mod tests;
 mod view;
 
 use std::path::{Path, PathBuf};

@@ -62,11 +62,18 @@ impl FileSystem for View {
     }
 
     fn symlink_metadata(&self, path: &Path) -> io::Result<FileMetadata> {
-        self.metadata(path)
+        let above: Vec<_> = path.iter().rev().take(3).map(|name| name.as_encoded_bytes()).collect();
+        match above[..] {
+            [[b'@', ..], ..] => self.metadata(path),
+            [_, b"node_modules", ..] | [_, [b'@', ..], b"node_modules"] => {
+                self.locate(path).map(|_| FileMetadata::new(false, false, true))
+            }
+            _ => self.metadata(path),
+        }
     }
 
-    fn read_link(&self, _path: &Path) -> Result<PathBuf, ResolveError> {
-        Err(io::Error::from(io::ErrorKind::InvalidInput).into())
+    fn read_link(&self, path: &Path) -> Result<PathBuf, ResolveError> {
+        Ok(self.locate(path)?)
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {

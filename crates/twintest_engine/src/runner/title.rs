@@ -286,3 +286,59 @@ fn parse_float(text: &str) -> f64 {
     let length = text.bytes().take_while(|byte| b"0123456789+-.eE".contains(byte)).count();
     (1..=length).rev().find_map(|end| text[..end].parse().ok()).unwrap_or(f64::NAN)
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn data(json: &Value) -> Data {
+        match json {
+            Value::Null => Data::Null,
+            Value::Bool(flag) => Data::Bool(*flag),
+            Value::Number(number) => Data::Number(number.as_f64().unwrap()),
+            Value::String(text) if text == "?" => Data::Unknown,
+            Value::String(text) => Data::String(text.as_str().into()),
+            Value::Array(items) => Data::Array(items.iter().map(data).collect()),
+            Value::Object(map) => {
+                Data::Object(map.iter().map(|(key, value)| (key.as_str().into(), data(value))).collect())
+            }
+        }
+    }
+
+    /// The title in Vitest 3, 4 and 5.
+    fn titles(template: &str, row: Value) -> [String; 3] {
+        let title = |major| format(Style::vitest(major, None), template, &data(&row), 0);
+        [3, 4, 5].map(|major| title(major).unwrap_or_else(|| "unknown".to_owned()))
+    }
+
+    #[test]
+    fn placeholders_take_cells_in_order() {
+        let row = json!([[1, 2], "7px", "1.5e", {"a": [null]}, {"b-c": "x"}]);
+        let expected = r#"0 1 1,2 7 1.5 {"a":[null]} { 'b-c': 'x' } %p"#;
+        assert_eq!(titles("%# %$ %s %i %f %j %o %p", row), [expected; 3]);
+    }
+
+    #[test]
+    fn versions_differ() {
+        assert_eq!(titles("$a $b", json!({"a": "tea", "b": 0})), ["'tea' +0", "'tea' +0", "tea 0"]);
+        assert_eq!(titles("%s%%", json!([5])), ["5%", "5% undefined", "5% undefined"]);
+        assert_eq!(titles("%s %s", json!(["$0"])), ["'$0' %s", "$0 undefined", "$0 undefined"]);
+    }
+
+    #[test]
+    fn long_values_are_cut() {
+        let [old, _, new] = titles("$a", json!({"a": (0..20).collect::<Vec<_>>()}));
+        assert_eq!([&*old, &*new], ["[ Array(20) ]", "[ 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, …(10) ]"]);
+        let [old, _, new] = titles("$a", json!({"a": "x".repeat(50)}));
+        assert_eq!([old, new], [format!("'{}…'", "x".repeat(37)), format!("{}…", "x".repeat(39))]);
+    }
+
+    #[test]
+    fn only_an_unknown_that_is_shown_hides_the_title() {
+        assert_eq!(titles("%s", json!(["a", "?"])), ["a"; 3]);
+        assert_eq!(titles("%s %s", json!(["a", "?"])), ["unknown"; 3]);
+        assert_eq!(titles("$a", json!("?")), ["unknown"; 3]);
+    }
+}

@@ -1,17 +1,36 @@
 //! A runner's config file as plain data.
 
+mod copy;
+mod host;
+mod node;
 mod reader;
 
 use std::path::Path;
 
 pub(super) use reader::Reader;
 
+use self::host::ConfigHost;
 use super::Context;
-use crate::eval::Data;
+use crate::eval::{Data, EffectKind, Evaluator};
+use crate::reason::Reason;
+use crate::summary::Exclusion;
 
-/// What `file` exports, or why that is not known.
-pub(super) fn evaluate(_context: &Context, _file: &Path) -> Result<Data, String> {
-    Ok(Data::Unknown)
+/// The key that marks an object with further entries that are not known.
+const UNKNOWN_REST: &str = "...";
+
+/// What `file` exports when the runner is started in `cwd`, or why that is not known.
+pub(super) fn evaluate(context: &Context, file: &Path, cwd: &Path) -> Result<Data, Exclusion> {
+    let reason = Reason::UnreadableConfig;
+    let tree = context.modules.get(&file.into()).map_err(|cause| Exclusion { reason, ..cause.clone() })?;
+    let strings = oxc_allocator::Allocator::default();
+    let mut ev = Evaluator::new(ConfigHost::new(context, cwd), context.modules, &strings);
+    ev.run(tree);
+    let failure = |detail: &str| Exclusion { reason, location: None, detail: detail.into() };
+    if ev.effects.iter().any(|effect| matches!(effect.kind, EffectKind::GaveUp(_))) {
+        return Err(failure("working it out took more steps than the budget allows"));
+    }
+    let exported = ev.export(tree, "default").ok_or_else(|| failure("it has no default export"))?;
+    Ok(copy::config(&mut ev, exported, tree.root()))
 }
 
 /// Merges two configs as Vite's `mergeConfig` does: objects deeply, and arrays end to end.
@@ -35,7 +54,7 @@ pub(super) fn merge(base: Data, over: Data) -> Data {
         }
         // What the unknown side holds is lost, which an entry of its own records.
         (Data::Unknown, Data::Object(mut entries)) | (Data::Object(mut entries), Data::Unknown) => {
-            entries.push((reader::UNKNOWN_REST.into(), Data::Unknown));
+            entries.push((UNKNOWN_REST.into(), Data::Unknown));
             Data::Object(entries)
         }
         (_, over) => over,

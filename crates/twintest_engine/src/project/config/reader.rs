@@ -2,16 +2,13 @@
 
 use std::path::Path;
 
-use super::{get, items};
+use super::{UNKNOWN_REST, get, items};
 use crate::analysis::Notice;
 use crate::eval::Data;
 use crate::key::Key;
 use crate::project::notice;
 use crate::reason::Reason;
 use crate::source::{Tree, join};
-
-/// The key that marks an object with further entries that are not known.
-pub(super) const UNKNOWN_REST: &str = "...";
 
 pub(in crate::project) struct Reader<'a> {
     config: &'a Data,

@@ -17,7 +17,7 @@ use crate::glob::Globs;
 use crate::reason::Reason;
 use crate::source::{folder_of, join};
 
-pub(super) use settings::{DEFAULT_INCLUDE, default_exclude};
+pub(super) use settings::constant;
 
 /// In the order that Vitest tries them.
 const CONFIG_EXTENSIONS: [&str; 7] = ["ts", "mts", "cts", "js", "mjs", "cjs", "json"];
@@ -173,7 +173,7 @@ struct Run {
 
 impl Run {
     fn read(context: &Context, start: &Start) -> Option<Run> {
-        let (main, mut notices) = load(context, start.config.as_deref(), &start.root);
+        let (main, mut notices) = load(context, start.config.as_deref(), &start.root, &start.root);
         if start.needs.is_some_and(|setting| *get(&main.config, setting) == Data::Undefined) {
             return None;
         }
@@ -208,16 +208,16 @@ fn overrides(commands: &[Invocation]) -> Data {
     object([("test", object([("globals", flag(&["--globals"])), ("typecheck", typecheck)]))])
 }
 
-fn load(context: &Context, file: Option<&Path>, root: &Path) -> (Definition, Vec<Notice>) {
+fn load(context: &Context, file: Option<&Path>, root: &Path, cwd: &Path) -> (Definition, Vec<Notice>) {
     let mut notices = Vec::new();
-    let config = file.map_or(object([]), |file| evaluate(context, file, &mut notices));
+    let config = file.map_or(object([]), |file| evaluate(context, file, cwd, &mut notices));
     let origin = file.unwrap_or(root).to_owned();
     (Definition { config, root: root.to_owned(), origin, index: 0 }, notices)
 }
 
-fn evaluate(context: &Context, file: &Path, notices: &mut Vec<Notice>) -> Data {
-    config::evaluate(context, file).unwrap_or_else(|why| {
-        notices.push(notice(file, Reason::UnreadableConfig, &why));
+fn evaluate(context: &Context, file: &Path, cwd: &Path, notices: &mut Vec<Notice>) -> Data {
+    config::evaluate(context, file, cwd).unwrap_or_else(|exclusion| {
+        notices.push(Notice { path: file.into(), exclusion });
         Data::Unknown
     })
 }
@@ -233,13 +233,13 @@ fn project_list(
     let list = match inline.into_iter().find(|list| **list != Data::Undefined) {
         Some(Data::String(file)) => {
             origin = join(&main.root, &**file);
-            evaluate(context, &origin, notices)
+            evaluate(context, &origin, &main.root, notices)
         }
         Some(_) if *get(&main.config, "test") == Data::Unknown => return None,
         Some(list) => list.clone(),
         None => {
             origin = workspace_file(context, &main.root)?;
-            evaluate(context, &origin, notices)
+            evaluate(context, &origin, &main.root, notices)
         }
     };
     let (known, unknown): (Vec<Data>, Vec<Data>) = items(&list)
@@ -286,7 +286,7 @@ fn members(
     places.dedup();
     places.retain(|(root, _)| context.concerns(root));
     used.extend(places.iter().map(|(root, file)| file.as_ref().unwrap_or(root).clone()));
-    members.par_extend(places.par_iter().map(|(root, file)| load(context, file.as_deref(), root)));
+    members.par_extend(places.par_iter().map(|(root, file)| load(context, file.as_deref(), root, &main.root)));
     members
 }
 
@@ -300,7 +300,7 @@ fn inline(
 ) -> (Definition, Vec<Notice>) {
     let mut notices = Vec::new();
     let base = match get(entry, "extends") {
-        Data::String(file) => evaluate(context, &join(&main.root, &**file), &mut notices),
+        Data::String(file) => evaluate(context, &join(&main.root, &**file), &main.root, &mut notices),
         Data::Bool(true) => main.config.clone(),
         Data::Undefined if major >= 5 => main.config.clone(),
         _ => Data::Undefined,

@@ -8,16 +8,35 @@ use crate::eval::Data;
 use crate::key::Key;
 use crate::options::RunnerKind;
 use crate::project::claim::{Claim, Kind, Selection};
-use crate::project::config::{Reader, alias_list, get, items};
+use crate::project::config::{Reader, alias_list, get, items, object};
 use crate::project::{AutoResets, Context, Project};
 use crate::resolve::{Alias, Resolver, Settings, Target};
 use crate::runner::title::Style;
 use crate::source::join;
 
-pub(in crate::project) const DEFAULT_INCLUDE: &[&str] = &["**/*.{test,spec}.?(c|m)[jt]s?(x)"];
+const DEFAULT_INCLUDE: &[&str] = &["**/*.{test,spec}.?(c|m)[jt]s?(x)"];
+const BENCHMARK_INCLUDE: &[&str] = &["**/*.{bench,benchmark}.?(c|m)[jt]s?(x)"];
 const TYPECHECK_INCLUDE: &[&str] = &["**/*.{test,spec}-d.?(c|m)[jt]s?(x)"];
 
-pub(in crate::project) fn default_exclude(major: u32) -> &'static [&'static str] {
+/// A constant that `vitest/config` exports.
+pub(in crate::project) fn constant(name: &str, major: u32) -> Option<Data> {
+    let list = |texts: &[&str]| Data::Array(texts.iter().map(|&text| Data::String(text.into())).collect());
+    let (include, exclude) = (list(DEFAULT_INCLUDE), list(default_exclude(major)));
+    // Coverage selects no test, so its patterns do not matter.
+    let coverage = object([("exclude", list(&[]))]);
+    Some(match name {
+        "defaultInclude" => include,
+        "defaultExclude" => exclude,
+        "coverageConfigDefaults" => coverage,
+        "configDefaults" => {
+            let typecheck = object([("include", list(TYPECHECK_INCLUDE)), ("exclude", exclude.clone())]);
+            object([("include", include), ("exclude", exclude), ("typecheck", typecheck), ("coverage", coverage)])
+        }
+        _ => return None,
+    })
+}
+
+fn default_exclude(major: u32) -> &'static [&'static str] {
     if major >= 4 {
         return &["**/node_modules/**", "**/.git/**"];
     }
@@ -168,6 +187,9 @@ fn selections(reader: &mut Reader, root: &Path, major: u32) -> Vec<Selection> {
         let exclude = reader.texts("test.typecheck.exclude", default_exclude(major));
         selections.push(Selection::new(Kind::TypeTests, &folder, include, &exclude));
     }
+    let include = reader.texts("test.benchmark.include", BENCHMARK_INCLUDE);
+    let exclude = reader.texts("test.benchmark.exclude", default_exclude(major));
+    selections.push(Selection::new(Kind::Benchmarks, &folder, include, &exclude));
     selections
 }
 
