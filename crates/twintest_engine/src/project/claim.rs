@@ -104,7 +104,9 @@ impl<'a> Claims<'a> {
             None if self.chosen.is_some() => vec![(self.nearest(path), Kind::Tests)],
             None => {
                 let kind = kind_in(&self.fallback)?;
-                if kind == Kind::Tests && self.groups.iter().any(|group| path.starts_with(&group.folder)) {
+                if kind == Kind::Tests
+                    && self.groups.iter().any(|group| path.starts_with(&group.folder))
+                {
                     return Some(Err(notice(path, Reason::Unclaimed, "")));
                 }
                 vec![(&self.fallback, kind)]

@@ -26,8 +26,8 @@ use crate::reason::Reason;
 use crate::resolve::{Alias, Packages, Resolver, Settings};
 use crate::runner::title;
 use crate::source::{Tree, join};
-use crate::syntax::Modules;
 use crate::summary::Exclusion;
+use crate::syntax::Modules;
 
 /// The settings that a test file runs under.
 pub(crate) struct Project {

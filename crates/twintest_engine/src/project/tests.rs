@@ -29,7 +29,8 @@ fn outline(discovery: &Discovery) -> String {
     let name = |path: &Path| path.file_name().unwrap().display().to_string();
     let files = discovery.files.iter().map(|file| name(&file.path));
     let notices = discovery.notices.iter();
-    let notices = notices.map(|one| format!("{}({})", name(&one.path), one.exclusion.reason.code()));
+    let notices =
+        notices.map(|one| format!("{}({})", name(&one.path), one.exclusion.reason.code()));
     files.chain(notices).collect::<Vec<_>>().join(" ")
 }
 
@@ -81,7 +82,8 @@ fn links_neither_loop_nor_repeat_a_file() {
         std::os::unix::fs::symlink(target, root.join(link)).unwrap();
     }
     let found = discover_in(Arc::new(crate::source::Disk), options(&root));
-    let expected = "b.test.ts a.test.ts gone.test.ts(unreadable-file) loop.test.ts(unreadable-file)";
+    let expected =
+        "b.test.ts a.test.ts gone.test.ts(unreadable-file) loop.test.ts(unreadable-file)";
     assert_eq!(outline(&found), expected);
 }
 
@@ -105,12 +107,15 @@ fn what_no_config_claims_is_listed() {
 
 #[test]
 fn scripts_name_configs_and_turn_on_settings() {
-    let found = at("", &[
-        r#"package.json: { "scripts": { "e": "tsc && CI=1 vitest -c cfg/e.ts --globals --typecheck" } }"#,
-        "cfg/e.ts: module.exports = { test: { include: ['e2e/*'] } }",
-        "e2e/a.ts",
-        "t.test-d.ts",
-    ]);
+    let found = at(
+        "",
+        &[
+            r#"package.json: { "scripts": { "e": "tsc && CI=1 vitest -c cfg/e.ts --globals --typecheck" } }"#,
+            "cfg/e.ts: module.exports = { test: { include: ['e2e/*'] } }",
+            "e2e/a.ts",
+            "t.test-d.ts",
+        ],
+    );
     assert_eq!(outline(&found), "a.ts t.test-d.ts");
     assert!(found.files[0].projects[0].globals && found.files[1].typecheck);
 }
@@ -131,7 +136,8 @@ fn a_package_is_the_same_from_inside() {
 #[test]
 fn a_workspace_file_counts_until_version_4() {
     let with = |version: &str| {
-        let manifest = format!(r#"package.json: {{ "devDependencies": {{ "vitest": "{version}" }} }}"#);
+        let manifest =
+            format!(r#"package.json: {{ "devDependencies": {{ "vitest": "{version}" }} }}"#);
         let workspace = "vitest.workspace.ts: export default ['a']";
         outline(&at("", &[&manifest, workspace, "a/a.test.ts", "b/b.test.ts"]))
     };
@@ -140,11 +146,14 @@ fn a_workspace_file_counts_until_version_4() {
 
 #[test]
 fn a_vite_config_without_tests_claims_nothing() {
-    let found = at("", &[
-        "vitest.config.ts: export default { test: { globals: true } }",
-        "app/vite.config.ts: export default { base: '/latest:' }",
-        "app/a.test.ts",
-    ]);
+    let found = at(
+        "",
+        &[
+            "vitest.config.ts: export default { test: { globals: true } }",
+            "app/vite.config.ts: export default { base: '/latest:' }",
+            "app/a.test.ts",
+        ],
+    );
     assert!(found.files[0].projects[0].globals);
 }
 
@@ -164,7 +173,8 @@ fn an_unreadable_config_falls_back_and_says_so() {
 
 #[test]
 fn configs_are_keyed_by_what_they_do() {
-    let named = "export default { test: { name: 'a', include: ['*.ts'], setupFiles: '../set-up' } }";
+    let named =
+        "export default { test: { name: 'a', include: ['*.test.ts'], setupFiles: '../set-up' } }";
     let joined = "import { join } from 'node:path'
         export default { test: { setupFiles: [join(import.meta.dirname, '../set-up.ts')] } }";
     assert!(same_key(named, joined));

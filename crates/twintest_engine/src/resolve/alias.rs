@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use regex::{Captures, Regex, RegexBuilder};
+use regex_lite::{Captures, Regex, RegexBuilder};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Alias {
@@ -14,7 +14,7 @@ pub(crate) struct Alias {
 enum Find {
     /// The whole specifier, or a prefix that ends at a slash.
     Prefix(String),
-    /// A JavaScript literal. One that `regex` cannot compile matches nothing.
+    /// A JavaScript literal. One that `regex_lite` cannot compile matches nothing.
     Pattern(Arc<str>, OnceLock<Option<Regex>>),
 }
 

@@ -73,7 +73,8 @@ fn a_built_entry_is_read_from_source_but_is_not_the_source() {
 #[test]
 fn a_member_is_linked_only_if_the_range_fits() {
     let with = |range: &str| {
-        let manifest = format!(r#"{{ "workspaces": ["l"], "dependencies": {{ "l": "{range}" }} }}"#);
+        let manifest =
+            format!(r#"{{ "workspaces": ["l"], "dependencies": {{ "l": "{range}" }} }}"#);
         let member = r#"{ "name": "l", "version": "2.1.0" }"#;
         let files = [("package.json", &*manifest), ("l/package.json", member), ("l/index.ts", "")];
         file(&resolver(&files), "l")

@@ -127,7 +127,7 @@ impl Title<'_> {
             (b's', Data::Object(_)) if property(cell, "toString").is_some() => return None,
             (b's', Data::Object(_)) | (b'o' | b'O', _) => self.inspect(cell)?,
             (b's', _) => string(cell)?,
-            (b'j', _) => json(cell)?.unwrap_or_else(|| "undefined".to_owned()),
+            (b'j', _) => cell.to_json()?.unwrap_or_else(|| "undefined".to_owned()),
             (_, Data::Function { .. }) => "NaN".to_owned(),
             (b'd', Data::Null | Data::Bool(false)) => "0".to_owned(),
             (b'd', Data::Bool(true)) => "1".to_owned(),
@@ -243,31 +243,6 @@ fn string(value: &Data) -> Option<String> {
     })
 }
 
-/// `JSON.stringify(value)`, whose own result may be undefined.
-fn json(value: &Data) -> Option<Option<String>> {
-    let quote = |text: &str| serde_json::Value::from(text).to_string();
-    Some(Some(match value {
-        Data::Undefined | Data::Function { .. } => return Some(None),
-        Data::Number(number) if !number.is_finite() => "null".to_owned(),
-        Data::Null | Data::Bool(_) | Data::Number(_) => string(value)?,
-        Data::String(text) => quote(text),
-        Data::Regex(_) => "{}".to_owned(),
-        Data::Array(items) => {
-            let items =
-                items.iter().map(|item| Some(json(item)?.unwrap_or_else(|| "null".to_owned())));
-            format!("[{}]", items.collect::<Option<Vec<_>>>()?.join(","))
-        }
-        Data::Object(entries) if property(value, "toJSON").is_none() => {
-            let mut members = Vec::new();
-            for (key, value) in entries {
-                members.extend(json(value)?.map(|value| format!("{}:{value}", quote(key))));
-            }
-            format!("{{{}}}", members.join(","))
-        }
-        _ => return None,
-    }))
-}
-
 fn parse_int(text: &str) -> f64 {
     let text = text.trim_start();
     let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
@@ -301,9 +276,9 @@ mod tests {
             Value::String(text) if text == "?" => Data::Unknown,
             Value::String(text) => Data::String(text.as_str().into()),
             Value::Array(items) => Data::Array(items.iter().map(data).collect()),
-            Value::Object(map) => {
-                Data::Object(map.iter().map(|(key, value)| (key.as_str().into(), data(value))).collect())
-            }
+            Value::Object(map) => Data::Object(
+                map.iter().map(|(key, value)| (key.as_str().into(), data(value))).collect(),
+            ),
         }
     }
 

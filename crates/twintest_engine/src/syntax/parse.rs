@@ -33,7 +33,8 @@ pub(crate) fn parse(path: Arc<Path>, mut text: String) -> Result<Tree, Exclusion
         return Err(refusal(Reason::FileTooLarge, detail));
     }
     if path.extension().is_some_and(|extension| extension == "json") {
-        text.insert_str(0, "export default ");
+        // As CommonJS, its keys can also be imported by name.
+        text.insert_str(0, "module.exports = ");
     }
     let stack = stack_needed(&text);
     let parse =

@@ -30,7 +30,9 @@ pub(super) fn value<'t>(ev: &mut ConfigEvaluator<'t>, data: Data, at: Node<'t>) 
             ev.array(items, at)
         }
         Data::Object(entries) => {
-            let entry = |(key, data): (std::sync::Arc<str>, Data)| Some((ev.string(&key).as_str()?, value(ev, data, at)));
+            let entry = |(key, data): (std::sync::Arc<str>, Data)| {
+                Some((ev.string(&key).as_str()?, value(ev, data, at)))
+            };
             let entries: Vec<_> = entries.into_iter().filter_map(entry).collect();
             ev.record(entries, at)
         }
@@ -64,13 +66,16 @@ impl<'t> Copier<'_, 't> {
         let (has_gaps, contents) = (!object.history.is_empty(), object.shape.contents().to_vec());
         match (&object.shape, &contents[..]) {
             (Shape::Array(_), _) => {
-                let mut items: Vec<_> = contents.iter().map(|&item| self.copy(item, place, depth)).collect();
+                let mut items: Vec<_> =
+                    contents.iter().map(|&item| self.copy(item, place, depth)).collect();
                 items.extend(has_gaps.then_some(Data::Unknown));
                 Data::Array(items)
             }
             (Shape::Record { class: None }, _) => {
                 let properties = object.properties.clone().into_iter();
-                let entry = |(key, value): (&str, _)| (key.into(), self.copy(value, place.inside(key), depth));
+                let entry = |(key, value): (&str, _)| {
+                    (key.into(), self.copy(value, place.inside(key), depth))
+                };
                 let mut entries: Vec<_> = properties.map(entry).collect();
                 entries.extend(has_gaps.then(|| (UNKNOWN_REST.into(), Data::Unknown)));
                 Data::Object(entries)
@@ -89,7 +94,9 @@ impl<'t> Copier<'_, 't> {
             // A framework's wrapper adds to the config that it is given.
             (Shape::Term { op: Op::Call, .. }, &[_, given, ..]) if place == Place::Config => {
                 match self.copy(given, place, depth) {
-                    given if matches!(get(&given, "test"), Data::Object(_)) => merge(Data::Unknown, given),
+                    given if matches!(get(&given, "test"), Data::Object(_)) => {
+                        merge(Data::Unknown, given)
+                    }
                     _ => Data::Unknown,
                 }
             }

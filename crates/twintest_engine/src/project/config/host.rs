@@ -64,10 +64,18 @@ impl Module {
         match self {
             Module::Fs => &["existsSync", "lstatSync", "readFileSync", "readdirSync", "statSync"],
             Module::Loader => &["createRequire"],
-            Module::Path => &["basename", "dirname", "extname", "join", "normalize", "relative", "resolve"],
+            Module::Path => {
+                &["basename", "dirname", "extname", "join", "normalize", "relative", "resolve"]
+            }
             Module::Process => &["cwd"],
             Module::Url => &["URL", "fileURLToPath", "pathToFileURL"],
-            Module::Vite => &["defineConfig", "defineProject", "defineWorkspace", "mergeConfig", "normalizePath"],
+            Module::Vite => &[
+                "defineConfig",
+                "defineProject",
+                "defineWorkspace",
+                "mergeConfig",
+                "normalizePath",
+            ],
             Module::TsconfigPaths => &[],
         }
     }
@@ -79,7 +87,11 @@ impl<'t> ConfigHost<'t> {
     }
 }
 
-pub(super) fn wrap<'t>(ev: &mut ConfigEvaluator<'t>, native: Native<'t>, at: Node<'t>) -> Value<'t> {
+pub(super) fn wrap<'t>(
+    ev: &mut ConfigEvaluator<'t>,
+    native: Native<'t>,
+    at: Node<'t>,
+) -> Value<'t> {
     let id = ev.host.natives.len() as u32;
     ev.host.natives.push(native);
     ev.native(id, Key(id.into()), at)
@@ -99,7 +111,12 @@ impl<'t> Host<'t> for ConfigHost<'t> {
         false
     }
 
-    fn import(ev: &mut ConfigEvaluator<'t>, specifier: &'t str, name: &'t str, at: Node<'t>) -> Option<Value<'t>> {
+    fn import(
+        ev: &mut ConfigEvaluator<'t>,
+        specifier: &'t str,
+        name: &'t str,
+        at: Node<'t>,
+    ) -> Option<Value<'t>> {
         export(ev, Module::named(specifier)?, name, at)
     }
 
@@ -115,7 +132,12 @@ impl<'t> Host<'t> for ConfigHost<'t> {
         }
     }
 
-    fn member(ev: &mut ConfigEvaluator<'t>, object: Value<'t>, name: &'t str, at: Node<'t>) -> Option<Value<'t>> {
+    fn member(
+        ev: &mut ConfigEvaluator<'t>,
+        object: Value<'t>,
+        name: &'t str,
+        at: Node<'t>,
+    ) -> Option<Value<'t>> {
         Some(match (unwrap(ev, object)?, name) {
             (Native::Module(module), _) => export(ev, module, name, at)?,
             (Native::Meta(file), "filename") => ev.string(file.to_str()?),
@@ -139,14 +161,18 @@ impl<'t> Host<'t> for ConfigHost<'t> {
         }
         match unwrap(ev, call.callee)? {
             Native::Function(Module::Vite, "mergeConfig") => {
-                let [base, over] = [0, 1].map(|index| copy::config(ev, call.argument(index), call.at));
+                let [base, over] =
+                    [0, 1].map(|index| copy::config(ev, call.argument(index), call.at));
                 Some(copy::value(ev, merge(base, over), call.at))
             }
             Native::Function(Module::Vite, _) => Some(call.argument(0)),
             Native::Function(module, name) => node::call(ev, module, name, call),
             Native::Module(Module::TsconfigPaths) => {
                 // What it does depends on the tsconfigs around the config.
-                let plugin = [("name", Data::String("vite-tsconfig-paths".into())), ("resolveId", Data::Unknown)];
+                let plugin = [
+                    ("name", Data::String("vite-tsconfig-paths".into())),
+                    ("resolveId", Data::Unknown),
+                ];
                 Some(copy::value(ev, object(plugin), call.at))
             }
             _ => None,
@@ -154,7 +180,12 @@ impl<'t> Host<'t> for ConfigHost<'t> {
     }
 }
 
-fn export<'t>(ev: &mut ConfigEvaluator<'t>, module: Module, name: &'t str, at: Node<'t>) -> Option<Value<'t>> {
+fn export<'t>(
+    ev: &mut ConfigEvaluator<'t>,
+    module: Module,
+    name: &'t str,
+    at: Node<'t>,
+) -> Option<Value<'t>> {
     Some(match (module, name) {
         (_, "*" | "default") | (Module::Path, "posix") => wrap(ev, Native::Module(module), at),
         _ if module.functions().contains(&name) => wrap(ev, Native::Function(module, name), at),

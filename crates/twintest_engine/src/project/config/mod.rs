@@ -21,7 +21,8 @@ const UNKNOWN_REST: &str = "...";
 /// What `file` exports when the runner is started in `cwd`, or why that is not known.
 pub(super) fn evaluate(context: &Context, file: &Path, cwd: &Path) -> Result<Data, Exclusion> {
     let reason = Reason::UnreadableConfig;
-    let tree = context.modules.get(&file.into()).map_err(|cause| Exclusion { reason, ..cause.clone() })?;
+    let tree =
+        context.modules.get(&file.into()).map_err(|cause| Exclusion { reason, ..cause.clone() })?;
     let strings = oxc_allocator::Allocator::default();
     let mut ev = Evaluator::new(ConfigHost::new(context, cwd), context.modules, &strings);
     ev.run(tree);

@@ -25,13 +25,19 @@ impl<'t> Stat<'t> {
     }
 }
 
-pub(super) fn call<'t>(ev: &mut ConfigEvaluator<'t>, module: Module, name: &str, call: &Call<'t>) -> Option<Value<'t>> {
+pub(super) fn call<'t>(
+    ev: &mut ConfigEvaluator<'t>,
+    module: Module,
+    name: &str,
+    call: &Call<'t>,
+) -> Option<Value<'t>> {
     let cwd = ev.host.cwd.to_str()?;
     match module {
         Module::Process => Some(Value::String(cwd)),
         Module::Loader => Some(ev.plain_global("require", call.at)),
         Module::Path => {
-            let parts: Option<Vec<_>> = call.arguments.iter().map(|&part| ev.force(part).as_str()).collect();
+            let parts: Option<Vec<_>> =
+                call.arguments.iter().map(|&part| ev.force(part).as_str()).collect();
             Some(ev.string(&path(name, &parts?, cwd)?))
         }
         Module::Url => {
@@ -58,7 +64,10 @@ pub(super) fn call<'t>(ev: &mut ConfigEvaluator<'t>, module: Module, name: &str,
 }
 
 /// The path of a project file. A package keeps its specifier, which names it just as well.
-pub(super) fn require_resolve<'t>(ev: &mut ConfigEvaluator<'t>, call: &Call<'t>) -> Option<Value<'t>> {
+pub(super) fn require_resolve<'t>(
+    ev: &mut ConfigEvaluator<'t>,
+    call: &Call<'t>,
+) -> Option<Value<'t>> {
     let specifier = ev.force(call.argument(0)).as_str()?;
     let file = ev.host.context.resolver.resolve(&call.at.tree.path, specifier).file;
     Some(ev.string(file.as_deref().and_then(Path::to_str).unwrap_or(specifier)))
@@ -75,13 +84,20 @@ fn location<'t>(ev: &mut ConfigEvaluator<'t>, value: Value<'t>) -> Option<&'t st
 }
 
 /// Only the project's own files can be seen, so the answers are the same on every machine.
-fn file_system<'t>(ev: &mut ConfigEvaluator<'t>, name: &str, path: PathBuf, call: &Call<'t>) -> Option<Value<'t>> {
+fn file_system<'t>(
+    ev: &mut ConfigEvaluator<'t>,
+    name: &str,
+    path: PathBuf,
+    call: &Call<'t>,
+) -> Option<Value<'t>> {
     let tree = ev.host.context.tree();
     let real = tree.real(&path)?;
     if real.strip_prefix(tree.anchor()).ok()?.iter().any(|name| name == "node_modules") {
         return None;
     }
-    let stat = |ev: &mut ConfigEvaluator<'t>, name, kind| wrap(ev, Native::Stat(Stat { name, kind }), call.at);
+    let stat = |ev: &mut ConfigEvaluator<'t>, name, kind| {
+        wrap(ev, Native::Stat(Stat { name, kind }), call.at)
+    };
     Some(match name {
         "existsSync" => Value::Bool(tree.kind(&path).is_some()),
         "statSync" => stat(ev, "", tree.kind(&path)?),
@@ -89,12 +105,18 @@ fn file_system<'t>(ev: &mut ConfigEvaluator<'t>, name: &str, path: PathBuf, call
         "readFileSync" if tree.is_file(&path) => ev.string(&tree.source().text(&path).ok()?),
         "readdirSync" if tree.is_folder(&path) => {
             let mut is_on = |option| match call.argument(1) {
-                options @ Value::Object(_) => ev.member(options, option, call.at) == Value::Bool(true),
+                options @ Value::Object(_) => {
+                    ev.member(options, option, call.at) == Value::Bool(true)
+                }
                 _ => false,
             };
-            let (with_types, false) = (is_on("withFileTypes"), is_on("recursive")) else { return None };
+            let (with_types, false) = (is_on("withFileTypes"), is_on("recursive")) else {
+                return None;
+            };
             let mut entries = Vec::new();
-            for entry in tree.list(&path).entries.iter().filter(|entry| entry.name != "node_modules") {
+            for entry in
+                tree.list(&path).entries.iter().filter(|entry| entry.name != "node_modules")
+            {
                 let name = ev.string(&entry.name.to_string_lossy());
                 entries.push(if with_types { stat(ev, name.as_str()?, entry.kind) } else { name });
             }
@@ -119,11 +141,17 @@ fn path(function: &str, arguments: &[&str], cwd: &str) -> Option<String> {
             let name = split(path).1;
             name.strip_suffix(end).unwrap_or(&name).to_owned()
         }
-        ("extname", [path]) => Path::new(path).extension().map_or(String::new(), |end| format!(".{}", end.display())),
+        ("extname", [path]) => {
+            Path::new(path).extension().map_or(String::new(), |end| format!(".{}", end.display()))
+        }
         ("relative", [from, to]) => {
             let [from, to] = [from, to].map(|path| join(Path::new(cwd), path));
-            let (up, rest) = from.ancestors().enumerate().find_map(|(up, shared)| Some((up, to.strip_prefix(shared).ok()?)))?;
-            let names = std::iter::repeat_n(Some(".."), up).chain(rest.iter().map(|name| name.to_str()));
+            let (up, rest) = from
+                .ancestors()
+                .enumerate()
+                .find_map(|(up, shared)| Some((up, to.strip_prefix(shared).ok()?)))?;
+            let names =
+                std::iter::repeat_n(Some(".."), up).chain(rest.iter().map(|name| name.to_str()));
             names.collect::<Option<Vec<_>>>()?.join("/")
         }
         _ => return None,
@@ -148,7 +176,9 @@ fn normalize(parts: &[&str]) -> String {
     let slash = |has| if has { "/" } else { "" };
     match (slash(whole.starts_with('/')), names.is_empty()) {
         ("", true) => ".".to_owned(),
-        (start, is_root) => [start, &names.join("/"), slash(whole.ends_with('/') && !is_root)].concat(),
+        (start, is_root) => {
+            [start, &names.join("/"), slash(whole.ends_with('/') && !is_root)].concat()
+        }
     }
 }
 

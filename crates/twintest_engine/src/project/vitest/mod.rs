@@ -208,7 +208,12 @@ fn overrides(commands: &[Invocation]) -> Data {
     object([("test", object([("globals", flag(&["--globals"])), ("typecheck", typecheck)]))])
 }
 
-fn load(context: &Context, file: Option<&Path>, root: &Path, cwd: &Path) -> (Definition, Vec<Notice>) {
+fn load(
+    context: &Context,
+    file: Option<&Path>,
+    root: &Path,
+    cwd: &Path,
+) -> (Definition, Vec<Notice>) {
     let mut notices = Vec::new();
     let config = file.map_or(object([]), |file| evaluate(context, file, cwd, &mut notices));
     let origin = file.unwrap_or(root).to_owned();
@@ -286,7 +291,9 @@ fn members(
     places.dedup();
     places.retain(|(root, _)| context.concerns(root));
     used.extend(places.iter().map(|(root, file)| file.as_ref().unwrap_or(root).clone()));
-    members.par_extend(places.par_iter().map(|(root, file)| load(context, file.as_deref(), root, &main.root)));
+    members.par_extend(
+        places.par_iter().map(|(root, file)| load(context, file.as_deref(), root, &main.root)),
+    );
     members
 }
 
@@ -300,7 +307,9 @@ fn inline(
 ) -> (Definition, Vec<Notice>) {
     let mut notices = Vec::new();
     let base = match get(entry, "extends") {
-        Data::String(file) => evaluate(context, &join(&main.root, &**file), &main.root, &mut notices),
+        Data::String(file) => {
+            evaluate(context, &join(&main.root, &**file), &main.root, &mut notices)
+        }
         Data::Bool(true) => main.config.clone(),
         Data::Undefined if major >= 5 => main.config.clone(),
         _ => Data::Undefined,

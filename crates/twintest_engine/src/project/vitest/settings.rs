@@ -20,7 +20,8 @@ const TYPECHECK_INCLUDE: &[&str] = &["**/*.{test,spec}-d.?(c|m)[jt]s?(x)"];
 
 /// A constant that `vitest/config` exports.
 pub(in crate::project) fn constant(name: &str, major: u32) -> Option<Data> {
-    let list = |texts: &[&str]| Data::Array(texts.iter().map(|&text| Data::String(text.into())).collect());
+    let list =
+        |texts: &[&str]| Data::Array(texts.iter().map(|&text| Data::String(text.into())).collect());
     let (include, exclude) = (list(DEFAULT_INCLUDE), list(default_exclude(major)));
     // Coverage selects no test, so its patterns do not matter.
     let coverage = object([("exclude", list(&[]))]);
@@ -29,8 +30,14 @@ pub(in crate::project) fn constant(name: &str, major: u32) -> Option<Data> {
         "defaultExclude" => exclude,
         "coverageConfigDefaults" => coverage,
         "configDefaults" => {
-            let typecheck = object([("include", list(TYPECHECK_INCLUDE)), ("exclude", exclude.clone())]);
-            object([("include", include), ("exclude", exclude), ("typecheck", typecheck), ("coverage", coverage)])
+            let typecheck =
+                object([("include", list(TYPECHECK_INCLUDE)), ("exclude", exclude.clone())]);
+            object([
+                ("include", include),
+                ("exclude", exclude),
+                ("typecheck", typecheck),
+                ("coverage", coverage),
+            ])
         }
         _ => return None,
     })
