@@ -34,6 +34,20 @@ pub(crate) enum Data {
 }
 
 impl Data {
+    pub(crate) fn from_json(json: &serde_json::Value) -> Data {
+        use serde_json::Value as Json;
+        match json {
+            Json::Null => Data::Null,
+            Json::Bool(value) => Data::Bool(*value),
+            Json::Number(number) => number.as_f64().map_or(Data::Unknown, Data::Number),
+            Json::String(text) => Data::String(text.as_str().into()),
+            Json::Array(items) => Data::Array(items.iter().map(Data::from_json).collect()),
+            Json::Object(map) => Data::Object(
+                map.iter().map(|(key, it)| (key.as_str().into(), Data::from_json(it))).collect(),
+            ),
+        }
+    }
+
     /// `JSON.stringify(self)`, whose own result may be undefined.
     pub(crate) fn to_json(&self) -> Option<Option<String>> {
         let quote = |text: &str| serde_json::Value::from(text).to_string();

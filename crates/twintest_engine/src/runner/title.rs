@@ -268,17 +268,12 @@ mod tests {
 
     use super::*;
 
+    /// A cell that is `"?"` is unknown.
     fn data(json: &Value) -> Data {
         match json {
-            Value::Null => Data::Null,
-            Value::Bool(flag) => Data::Bool(*flag),
-            Value::Number(number) => Data::Number(number.as_f64().unwrap()),
             Value::String(text) if text == "?" => Data::Unknown,
-            Value::String(text) => Data::String(text.as_str().into()),
             Value::Array(items) => Data::Array(items.iter().map(data).collect()),
-            Value::Object(map) => Data::Object(
-                map.iter().map(|(key, value)| (key.as_str().into(), data(value))).collect(),
-            ),
+            _ => Data::from_json(json),
         }
     }
 

@@ -155,7 +155,10 @@ impl<'t> Host<'t> for ConfigHost<'t> {
             return match (unwrap(ev, receiver), ev.heap.global_name(receiver), method) {
                 (Some(Native::Stat(stat)), ..) => stat.answer(method),
                 (_, Some("require"), "resolve") => node::require_resolve(ev, call),
-                (_, Some("Promise"), "resolve") => Some(call.argument(0)),
+                (_, Some("JSON"), "parse") if call.arguments.len() == 1 => {
+                    let json = serde_json::from_str(ev.force(call.argument(0)).as_str()?).ok()?;
+                    Some(copy::value(ev, Data::from_json(&json), call.at))
+                }
                 _ => None,
             };
         }
