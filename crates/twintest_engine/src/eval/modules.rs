@@ -170,7 +170,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         reach: Reach,
         seen: &mut FxHashSet<(Key, &'t str)>,
     ) -> Option<Value<'t>> {
-        let object = self.heap.get(import)?;
+        let Some(object) = self.heap.get(import) else { return Some(import) };
         let Shape::Import { target, name, .. } = &object.shape else { return Some(import) };
         let (target, name): (Target, _) = (target.clone(), *name);
         let file =
