@@ -48,7 +48,7 @@ impl Globs {
     pub(crate) fn expand(&self, tree: &Tree) -> Vec<PathBuf> {
         let mut found = Vec::new();
         for glob in &self.wanted {
-            expand(tree, PathBuf::from(&glob.base), &glob.segments, &mut found);
+            expand(tree, PathBuf::from(if glob.base.is_empty() { "/" } else { &glob.base }), &glob.segments, &mut found);
         }
         found.retain(|path| self.matches(&path.to_string_lossy()));
         found.sort();
@@ -131,7 +131,7 @@ impl Glob {
         if matches!(segments.last(), Some(Segment::Globstar)) {
             segments.push(Segment::Name(vec![Token::Star]));
         }
-        Glob { base: base.to_string_lossy().into_owned(), segments }
+        Glob { base: base.to_string_lossy().trim_end_matches(is_separator).to_owned(), segments }
     }
 
     fn with_inside(mut self) -> Glob {
@@ -145,9 +145,7 @@ impl Glob {
     }
 
     pub(crate) fn matches(&self, path: &str) -> bool {
-        let Some(rest) = path.strip_prefix(self.base.trim_end_matches(is_separator)) else {
-            return false;
-        };
+        let Some(rest) = path.strip_prefix(&self.base) else { return false };
         if !rest.is_empty() && !rest.starts_with(is_separator) {
             return false;
         }
@@ -186,9 +184,19 @@ impl Segment {
             [Token::Star, Token::Text(end)] => name.ends_with(end),
             [Token::Text(start), ..] if !name.starts_with(start) => false,
             [.., Token::Text(end)] if !name.ends_with(end) => false,
+            _ if !has_words(tokens, name) => false,
             _ => advance(tokens, name, smallvec![0]).last() == Some(&name.len()),
         }
     }
+}
+
+/// Whether `name` holds the words that `tokens` cannot match without, which most names do not.
+fn has_words(tokens: &[Token], name: &str) -> bool {
+    tokens.iter().all(|token| match token {
+        Token::Text(text) => text.len() == 1 || name.contains(text),
+        Token::Group('@' | '+', choices) => choices.iter().any(|choice| has_words(choice, name)),
+        _ => true,
+    })
 }
 
 /// Offsets into a name, ascending.

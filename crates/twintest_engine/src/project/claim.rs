@@ -8,6 +8,7 @@ use super::{Context, Project, TestFile, notice};
 use crate::analysis::Notice;
 use crate::glob::Globs;
 use crate::reason::Reason;
+use crate::source::lossy;
 
 /// The projects that one run of a runner has.
 pub(super) struct Group {
@@ -87,7 +88,7 @@ impl<'a> Claims<'a> {
 
     /// `None` for a file that is no test and is not named like one.
     pub(super) fn assign(&self, path: &Path) -> Option<Result<TestFile, Notice>> {
-        let text = path.to_string_lossy();
+        let text = lossy(path);
         if self.chosen.as_ref().is_some_and(|chosen| !chosen.matches(&text)) {
             return None;
         }

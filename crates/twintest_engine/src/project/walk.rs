@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use crate::glob::Glob;
-use crate::source::{EntryKind, Listing, Tree, folder_of};
+use crate::source::{EntryKind, Listing, Tree, join, lossy};
 
 /// Later files win over earlier ones.
 const IGNORE_FILES: [&str; 2] = [".gitignore", ".twintestignore"];
@@ -41,7 +41,7 @@ pub(super) fn walk(tree: &Tree, paths: &[PathBuf]) -> io::Result<Walk> {
     while let Some(link) = all.linked_folders.pop() {
         let Some(real) = tree.real(&link) else { continue };
         let overlaps = |folder: &PathBuf| real.starts_with(folder) || folder.starts_with(&real);
-        if !entered.iter().any(overlaps) && !real.iter().any(|name| name == "node_modules") {
+        if !entered.iter().any(overlaps) && !tree.is_installed(&real) {
             all.enter(tree, &link);
             entered.push(real);
         }
@@ -67,7 +67,7 @@ impl Walk {
             self.append(visit(tree, path.to_owned(), &ignores));
         } else if is_script(&path.to_string_lossy())
             && !(hidden || ignores.hide(path, false))
-            && !folder_of(path).ends_with("node_modules")
+            && !tree.is_installed(path)
         {
             self.scripts.push(path.to_owned());
         }
@@ -93,8 +93,8 @@ fn visit(tree: &Tree, folder: PathBuf, outer: &Ignores) -> Walk {
     let ignores = if rules.is_empty() { outer } else { &own };
     let mut inner = Vec::new();
     for entry in &listing.entries {
-        let name = entry.name.to_string_lossy();
-        let path = || crate::source::join(&folder, &entry.name);
+        let name = lossy(&entry.name);
+        let path = || join(&folder, &entry.name);
         let list = match entry.kind {
             _ if name == "node_modules" || name == ".git" => continue,
             EntryKind::Folder => &mut inner,
@@ -120,13 +120,13 @@ struct Ignores<'a> {
 
 impl Ignores<'_> {
     fn hide(&self, path: &Path, is_folder: bool) -> bool {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let path = path.to_string_lossy();
+        let path = lossy(path);
+        let name = path.rsplit(std::path::is_separator).next().unwrap_or_default();
         let levels = std::iter::successors(Some(self), |ignores| ignores.outer);
         let mut rules = levels.flat_map(|ignores| ignores.rules.iter().rev());
         let applies = |rule: &&Rule| {
             (is_folder || !rule.only_folders)
-                && rule.glob.may_end_with(&name)
+                && rule.glob.may_end_with(name)
                 && rule.glob.matches(&path)
         };
         rules.find(applies).is_some_and(|rule| !rule.keeps)

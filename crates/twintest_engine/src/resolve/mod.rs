@@ -58,20 +58,29 @@ pub(crate) struct Resolver {
     /// Reads `exports`, `imports`, `main` and tsconfigs.
     node: ResolverGeneric<View>,
     settings: Settings,
-    targets: Memo<Key, Target>,
+    /// By the importer's folder and the specifier.
+    targets: Memo<Key, Lookup<Target>>,
+    /// By the importer's package and a bare name.
+    by_name: Memo<Key, (Target, bool)>,
 }
+
+/// The answer depends on the importer's tsconfig, which two files of a folder need not share.
+#[derive(Clone, Copy, Debug)]
+struct NeedsTsconfig;
+
+type Lookup<T> = Result<T, NeedsTsconfig>;
 
 impl Resolver {
     pub(crate) fn new(packages: Arc<Packages>) -> Resolver {
         let node = ResolverGeneric::new_with_file_system(View::of(&packages), node_options(&[]));
         let settings = Settings { root: packages.tree().anchor().into(), ..Settings::default() };
-        Resolver { packages, node, settings, targets: Memo::default() }
+        Resolver { packages, node, settings, targets: Memo::default(), by_name: Memo::default() }
     }
 
     /// A resolver that shares what this one has read.
     pub(crate) fn with(&self, settings: Settings) -> Resolver {
         let node = self.node.clone_with_options(node_options(&settings.conditions));
-        Resolver { packages: Arc::clone(&self.packages), node, settings, targets: Memo::default() }
+        Resolver { packages: Arc::clone(&self.packages), node, settings, targets: Memo::default(), by_name: Memo::default() }
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -88,18 +97,21 @@ impl Resolver {
 
     pub(crate) fn resolve(&self, importer: &Path, specifier: &str) -> Target {
         let folder = folder_of(importer);
-        // Two files of one folder can belong to different tsconfigs.
-        let tsconfig = if is_path(specifier) { None } else { self.tsconfig(importer) };
-        let place = |path: &Path| Key::of(path.as_os_str().as_encoded_bytes());
-        let owner = tsconfig.as_ref().map_or(Key::default(), |tsconfig| place(tsconfig.path()));
-        self.targets.get(&place(folder).then(owner).then(specifier), || {
+        let key = place(folder).then(specifier);
+        let look_up = |owner: Lookup<Option<&TsConfig>>| {
             let (name, query) = specifier.split_at(specifier.find('?').unwrap_or(specifier.len()));
-            let target = self.aliased(folder, name, tsconfig.as_deref());
-            if query.is_empty() {
-                return target;
-            }
+            let target = self.aliased(folder, name, owner)?;
             // With `?raw` and its kin, the file is not loaded as the module that it is written as.
-            Target { key: target.key.then(query), file: None, ..target }
+            Ok(match query {
+                "" => target,
+                _ => Target { key: target.key.then(query), file: None, ..target },
+            })
+        };
+        // Finding the tsconfig of a file is costly, and few specifiers depend on it.
+        self.targets.get(&key, || look_up(Err(NeedsTsconfig))).unwrap_or_else(|NeedsTsconfig| {
+            let tsconfig = self.tsconfig(importer);
+            let key = key.then(tsconfig.as_ref().map_or(Key::default(), |it| place(it.path())));
+            self.targets.get(&key, || look_up(Ok(tsconfig.as_deref()))).expect("it has been given")
         })
     }
 
@@ -108,53 +120,52 @@ impl Resolver {
         self.node.find_tsconfig(file).ok().flatten()
     }
 
-    fn aliased(&self, folder: &Path, name: &str, tsconfig: Option<&TsConfig>) -> Target {
-        let Some(replaced) = self.settings.aliases.iter().find_map(|alias| alias.apply(name))
-        else {
+    fn aliased(&self, folder: &Path, name: &str, tsconfig: Lookup<Option<&TsConfig>>) -> Lookup<Target> {
+        let Some(replaced) = self.settings.aliases.iter().find_map(|alias| alias.apply(name)) else {
             return self.plain(folder, name, tsconfig);
         };
-        let target = self.plain(folder, &replaced, tsconfig);
-        if target.file.is_some() {
-            return target;
-        }
-        self.probe(&join(&self.settings.root, &replaced)).map_or(target, |file| self.found(&file))
+        let target = self.plain(folder, &replaced, tsconfig)?;
+        let from_root = target.file.is_none().then(|| self.probe(&join(&self.settings.root, &replaced)));
+        Ok(from_root.flatten().map_or(target, |file| self.found(&file)))
     }
 
-    fn plain(&self, folder: &Path, name: &str, tsconfig: Option<&TsConfig>) -> Target {
+    fn plain(&self, folder: &Path, name: &str, tsconfig: Lookup<Option<&TsConfig>>) -> Lookup<Target> {
         if is_path(name) {
-            return self.path(folder, name);
+            return Ok(self.path(folder, name));
         }
         let builtin = name.strip_prefix("node:");
         if builtin.is_some() || nodejs_built_in_modules::is_nodejs_builtin_module(name) {
-            return external(Key::of("node:").then(builtin.unwrap_or(name)));
+            return Ok(external(Key::of("node:").then(builtin.unwrap_or(name))));
         }
-        let (package_name, subpath) = package::split_specifier(name);
-        let local = || self.packages.linked(folder, package_name);
+        let home = self.packages.nearest(folder);
+        let home = home.as_ref().map_or(folder, |package| &package.folder);
+        let (target, is_declared) = self.by_name.get(&place(home).then(name), || self.package(home, name));
         // A plugin that we cannot see may apply the paths, so they are tried when nothing else fits.
-        let by_tsconfig = tsconfig
-            .map(|tsconfig| tsconfig.resolve_path_alias_or_base_url(name))
-            .and_then(|paths| paths.iter().find_map(|path| self.probe(&join(folder, path))))
-            .filter(|_| {
-                self.settings.tsconfig_paths
-                    || self.packages.declared(folder, package_name).is_none() && local().is_none()
-            });
-        if let Some(file) = by_tsconfig {
-            return self.found(&file);
+        if is_declared && !self.settings.tsconfig_paths {
+            return Ok(target);
         }
-        let own = self.packages.nearest(folder);
-        let owner = if name.starts_with('#') { own.clone() } else { local() };
-        match owner {
-            Some(package) => self.in_package(&package, folder, name, subpath),
-            None => {
-                let importer = own.map_or(Key::default(), |own| self.tree().key(&own.folder));
-                external(Key::of(name).then(importer))
-            }
+        let paths = tsconfig?.map_or(Vec::new(), |it| it.resolve_path_alias_or_base_url(name));
+        let file = paths.iter().find_map(|path| self.probe(&join(folder, path)));
+        Ok(file.map_or(target, |file| self.found(&file)))
+    }
+
+    /// What a bare name means in the package at `home`, and whether a manifest vouches for that.
+    fn package(&self, home: &Path, name: &str) -> (Target, bool) {
+        let (package_name, subpath) = package::split_specifier(name);
+        let own = self.packages.at(home);
+        let local = if name.starts_with('#') { own.clone() } else { self.packages.linked(home, package_name) };
+        if let Some(package) = local {
+            let target = self.in_package(&package, home, name, subpath);
+            let is_declared = target.file.is_some() || !name.starts_with('#');
+            return (target, is_declared);
         }
+        let importer = own.map_or(Key::default(), |_| self.tree().key(home));
+        (external(Key::of(name).then(importer)), self.packages.declared(home, package_name).is_some())
     }
 
     fn path(&self, folder: &Path, name: &str) -> Target {
         let path = join(folder, name);
-        if path.iter().any(|part| part == "node_modules") {
+        if self.tree().is_installed(&path) {
             return external(self.tree().key(&path));
         }
         let wants_folder = name.ends_with(['/', '.']);
@@ -192,7 +203,7 @@ impl Resolver {
     fn found(&self, file: &Path) -> Target {
         let real = self.tree().real(file);
         let file = real.as_deref().unwrap_or(file);
-        let is_installed = file.iter().any(|part| part == "node_modules");
+        let is_installed = self.tree().is_installed(file);
         Target {
             key: self.tree().key(file),
             file: (!is_installed).then(|| file.into()),
@@ -202,7 +213,7 @@ impl Resolver {
 
     /// The file that `path` stands for, once an extension or an index is added.
     fn probe(&self, path: &Path) -> Option<PathBuf> {
-        if path.iter().any(|part| part == "node_modules") {
+        if self.tree().is_installed(path) {
             return None;
         }
         self.probe_file(path).or_else(|| self.probe_folder(path))
@@ -231,6 +242,10 @@ impl Resolver {
         let main = self.packages.at(folder).and_then(|_| self.node.resolve(folder, "./").ok());
         main.map(|main| main.into_path_buf()).or_else(|| self.probe_file(&folder.join("index")))
     }
+}
+
+fn place(path: &Path) -> Key {
+    Key::of(path.as_os_str().as_encoded_bytes())
 }
 
 fn external(key: Key) -> Target {

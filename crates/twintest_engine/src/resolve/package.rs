@@ -18,6 +18,7 @@ const DEPENDENCY_FIELDS: [&str; 4] =
 pub(crate) struct Packages {
     tree: Tree,
     packages: Memo<OsString, Option<Arc<Package>>>,
+    nearest: Memo<OsString, Option<Arc<Package>>>,
     workspaces: Memo<OsString, Option<Arc<Workspace>>>,
 }
 
@@ -53,7 +54,7 @@ impl Package {
 
 impl Packages {
     pub(crate) fn new(tree: Tree) -> Packages {
-        Packages { tree, packages: Memo::default(), workspaces: Memo::default() }
+        Packages { tree, packages: Memo::default(), nearest: Memo::default(), workspaces: Memo::default() }
     }
 
     pub(crate) fn tree(&self) -> &Tree {
@@ -73,7 +74,9 @@ impl Packages {
     }
 
     pub(crate) fn nearest(&self, folder: &Path) -> Option<Arc<Package>> {
-        self.around(folder).next()
+        self.nearest.get(folder.as_os_str(), || {
+            self.at(folder).or_else(|| self.nearest(self.tree.ancestors(folder).nth(1)?))
+        })
     }
 
     /// The nearest package that depends on `name`.

@@ -2,10 +2,11 @@
 //!
 //! The walk fills it, and resolving reads it. It lives for one run and never sees a change.
 
+use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Component, Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Entry, EntryKind, Source};
 use crate::key::Key;
@@ -28,6 +29,8 @@ pub(crate) struct Listing {
     /// Sorted by name.
     pub entries: Vec<Entry>,
     pub error: Option<io::Error>,
+    /// The folder's path without links, once that has been asked for.
+    real: OnceLock<Option<PathBuf>>,
 }
 
 impl Listing {
@@ -82,9 +85,9 @@ impl Tree {
             Arc::new(match self.source.list(folder) {
                 Ok(mut entries) => {
                     entries.sort_unstable_by(|a, b| a.name.cmp(&b.name));
-                    Listing { entries, error: None }
+                    Listing { entries, ..Listing::default() }
                 }
-                Err(error) => Listing { entries: Vec::new(), error: Some(error) },
+                Err(error) => Listing { error: Some(error), ..Listing::default() },
             })
         })
     }
@@ -108,13 +111,36 @@ impl Tree {
     /// `path` without links, or `None` if they form a loop. Links above the project are kept, so
     /// that paths stay as the user wrote them.
     pub(crate) fn real(&self, path: &Path) -> Option<PathBuf> {
-        self.real_within(path, 0)
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            return Some(path.to_owned());
+        };
+        let siblings = self.list(folder);
+        if siblings.kind(name) == Some(EntryKind::Link) || !self.is_inside(folder) {
+            return self.real_within(path, 0);
+        }
+        // Each step waits only for a folder further up, so this cannot deadlock.
+        Some(siblings.real.get_or_init(|| self.real(folder)).as_ref()?.join(name))
     }
 
     /// The identity of a file or folder.
     pub(crate) fn key(&self, path: &Path) -> Key {
-        let inside = path.strip_prefix(&self.anchor).unwrap_or(path);
-        inside.iter().map(|name| Key::of(name.as_encoded_bytes())).collect()
+        self.names(path).map(Key::of).collect()
+    }
+
+    pub(crate) fn is_installed(&self, path: &Path) -> bool {
+        self.names(path).any(|name| name == b"node_modules")
+    }
+
+    /// The names in `path` after the anchor. Bytes are much quicker to split than a `Path`.
+    fn names<'a>(&self, path: &'a Path) -> impl Iterator<Item = &'a [u8]> {
+        let skipped = if self.is_inside(path) { self.anchor.as_os_str().len() } else { 0 };
+        let names = path.as_os_str().as_encoded_bytes()[skipped..].split(is_separator);
+        names.filter(|name| !name.is_empty())
+    }
+
+    fn is_inside(&self, path: &Path) -> bool {
+        let [path, anchor] = [path, &self.anchor].map(|path| path.as_os_str().as_encoded_bytes());
+        path.strip_prefix(anchor).is_some_and(|rest| rest.first().is_none_or(is_separator))
     }
 
     /// What `path` itself is.
@@ -149,6 +175,16 @@ impl Tree {
         let folder = self.real_within(link.parent()?, links + 1)?;
         self.real_within(&join(&folder, self.source.read_link(link).ok()?), links + 1)
     }
+}
+
+fn is_separator(&byte: &u8) -> bool {
+    std::path::is_separator(byte.into())
+}
+
+/// As `to_string_lossy`, which is several times slower on the names that are valid.
+pub(crate) fn lossy(text: &(impl AsRef<OsStr> + ?Sized)) -> Cow<'_, str> {
+    let text = text.as_ref();
+    text.to_str().map_or_else(|| text.to_string_lossy(), Cow::Borrowed)
 }
 
 /// Joins two paths and works out `.` and `..` by their spelling, as Node does.
