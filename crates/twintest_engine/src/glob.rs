@@ -48,7 +48,12 @@ impl Globs {
     pub(crate) fn expand(&self, tree: &Tree) -> Vec<PathBuf> {
         let mut found = Vec::new();
         for glob in &self.wanted {
-            expand(tree, PathBuf::from(if glob.base.is_empty() { "/" } else { &glob.base }), &glob.segments, &mut found);
+            expand(
+                tree,
+                PathBuf::from(if glob.base.is_empty() { "/" } else { &glob.base }),
+                &glob.segments,
+                &mut found,
+            );
         }
         found.retain(|path| self.matches(&path.to_string_lossy()));
         found.sort();

@@ -105,9 +105,10 @@ impl<'a> Claims<'a> {
             None if self.chosen.is_some() => vec![(self.nearest(path), Kind::Tests)],
             None => {
                 let kind = kind_in(&self.fallback)?;
-                if kind == Kind::Tests
-                    && self.groups.iter().any(|group| path.starts_with(&group.folder))
-                {
+                let governs = |group: &Group| {
+                    group.standing == Standing::Configured && path.starts_with(&group.folder)
+                };
+                if kind == Kind::Tests && self.groups.iter().any(governs) {
                     return Some(Err(notice(path, Reason::Unclaimed, "")));
                 }
                 vec![(&self.fallback, kind)]

@@ -179,6 +179,9 @@ fn configs_are_keyed_by_what_they_do() {
         export default { test: { setupFiles: [join(import.meta.dirname, '../set-up.ts')] } }";
     assert!(same_key(named, joined));
     assert!(!same_key(named, "export default {}"));
+    let with_env = |value| format!("export default {{ test: {{ env: {{ BASE: '{value}' }} }} }}");
+    assert!(!same_key(&with_env("/api"), &with_env("/api/")));
+    assert!(!same_key(&with_env("../x"), &with_env("./../x")));
     for may_differ in [
         "export default { resolve: { alias: { x: './x' } } }",
         "export default { plugins: [{ transform() {} }] }",
@@ -210,4 +213,26 @@ fn configs_may_use_node_and_other_files() {
         let found = at("", &[&config, manifest, "shared.ts: export const glob = 'a.ts'", "a.ts"]);
         assert_eq!(outline(&found), "a.ts", "{pattern}");
     }
+}
+
+#[test]
+fn packages_can_share_a_config_that_is_above_them() {
+    let found = at(
+        "",
+        &[
+            "vitest.config.ts: export default { test: { include: ['src/*.ts'] } }",
+            r#"a/package.json: { "scripts": { "test": "vitest -c ../vitest.config.ts" } }"#,
+            r#"b/package.json: { "scripts": { "test": "vitest" } }"#,
+            "a/src/a.ts",
+            "b/src/b.ts",
+            "c/src/c.ts",
+        ],
+    );
+    assert_eq!(outline(&found), "a.ts b.ts");
+}
+
+#[test]
+fn a_config_that_nothing_names_only_adds_files() {
+    let config = "vitest.e2e.config.ts: export default { test: { include: ['e2e/*'] } }";
+    assert_eq!(outline(&at("", &[config, "a.test.ts", "e2e/b.ts"])), "a.test.ts b.ts");
 }

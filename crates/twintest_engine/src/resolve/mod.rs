@@ -80,7 +80,13 @@ impl Resolver {
     /// A resolver that shares what this one has read.
     pub(crate) fn with(&self, settings: Settings) -> Resolver {
         let node = self.node.clone_with_options(node_options(&settings.conditions));
-        Resolver { packages: Arc::clone(&self.packages), node, settings, targets: Memo::default(), by_name: Memo::default() }
+        Resolver {
+            packages: Arc::clone(&self.packages),
+            node,
+            settings,
+            targets: Memo::default(),
+            by_name: Memo::default(),
+        }
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -120,16 +126,28 @@ impl Resolver {
         self.node.find_tsconfig(file).ok().flatten()
     }
 
-    fn aliased(&self, folder: &Path, name: &str, tsconfig: Lookup<Option<&TsConfig>>) -> Lookup<Target> {
-        let Some(replaced) = self.settings.aliases.iter().find_map(|alias| alias.apply(name)) else {
+    fn aliased(
+        &self,
+        folder: &Path,
+        name: &str,
+        tsconfig: Lookup<Option<&TsConfig>>,
+    ) -> Lookup<Target> {
+        let Some(replaced) = self.settings.aliases.iter().find_map(|alias| alias.apply(name))
+        else {
             return self.plain(folder, name, tsconfig);
         };
         let target = self.plain(folder, &replaced, tsconfig)?;
-        let from_root = target.file.is_none().then(|| self.probe(&join(&self.settings.root, &replaced)));
+        let from_root =
+            target.file.is_none().then(|| self.probe(&join(&self.settings.root, &replaced)));
         Ok(from_root.flatten().map_or(target, |file| self.found(&file)))
     }
 
-    fn plain(&self, folder: &Path, name: &str, tsconfig: Lookup<Option<&TsConfig>>) -> Lookup<Target> {
+    fn plain(
+        &self,
+        folder: &Path,
+        name: &str,
+        tsconfig: Lookup<Option<&TsConfig>>,
+    ) -> Lookup<Target> {
         if is_path(name) {
             return Ok(self.path(folder, name));
         }
@@ -139,7 +157,8 @@ impl Resolver {
         }
         let home = self.packages.nearest(folder);
         let home = home.as_ref().map_or(folder, |package| &package.folder);
-        let (target, is_declared) = self.by_name.get(&place(home).then(name), || self.package(home, name));
+        let (target, is_declared) =
+            self.by_name.get(&place(home).then(name), || self.package(home, name));
         // A plugin that we cannot see may apply the paths, so they are tried when nothing else fits.
         if is_declared && !self.settings.tsconfig_paths {
             return Ok(target);
@@ -153,14 +172,21 @@ impl Resolver {
     fn package(&self, home: &Path, name: &str) -> (Target, bool) {
         let (package_name, subpath) = package::split_specifier(name);
         let own = self.packages.at(home);
-        let local = if name.starts_with('#') { own.clone() } else { self.packages.linked(home, package_name) };
+        let local = if name.starts_with('#') {
+            own.clone()
+        } else {
+            self.packages.linked(home, package_name)
+        };
         if let Some(package) = local {
             let target = self.in_package(&package, home, name, subpath);
             let is_declared = target.file.is_some() || !name.starts_with('#');
             return (target, is_declared);
         }
         let importer = own.map_or(Key::default(), |_| self.tree().key(home));
-        (external(Key::of(name).then(importer)), self.packages.declared(home, package_name).is_some())
+        (
+            external(Key::of(name).then(importer)),
+            self.packages.declared(home, package_name).is_some(),
+        )
     }
 
     fn path(&self, folder: &Path, name: &str) -> Target {

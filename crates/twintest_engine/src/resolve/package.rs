@@ -54,7 +54,12 @@ impl Package {
 
 impl Packages {
     pub(crate) fn new(tree: Tree) -> Packages {
-        Packages { tree, packages: Memo::default(), nearest: Memo::default(), workspaces: Memo::default() }
+        Packages {
+            tree,
+            packages: Memo::default(),
+            nearest: Memo::default(),
+            workspaces: Memo::default(),
+        }
     }
 
     pub(crate) fn tree(&self) -> &Tree {

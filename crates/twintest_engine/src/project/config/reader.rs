@@ -124,10 +124,7 @@ impl Hasher<'_> {
             Data::Number(number) => ("number", Key(number.to_bits())),
             Data::BigInt(digits) => ("bigint", Key::of(&**digits)),
             Data::Regex(literal) => ("regex", Key::of(&**literal)),
-            Data::String(text) if text.starts_with(['.', '/']) => {
-                ("path", self.tree.key(&join(self.root, &**text)))
-            }
-            Data::String(text) => ("string", Key::of(&**text)),
+            Data::String(text) => ("string", self.text(text, setting)),
             Data::Array(items) => {
                 let keys = items.iter().map(|item| self.hash(item, setting).unwrap_or_default());
                 ("array", keys.collect())
@@ -145,6 +142,18 @@ impl Hasher<'_> {
             _ => ("unknown", self.origin),
         };
         Some(Key::of(kind).then(content))
+    }
+
+    fn text(&self, text: &str, setting: &str) -> Key {
+        let is_relative = matches!(text.split('/').next(), Some("." | ".."));
+        if !is_relative && !Path::new(text).starts_with(self.tree.anchor()) {
+            return Key::of(text);
+        }
+        let path = self.tree.key(&join(self.root, text)).then(u64::from(text.ends_with('/')));
+        // A test can see how these are spelled.
+        let is_visible =
+            ["test.env.", "test.provide.", "define."].iter().any(|it| setting.starts_with(it));
+        if is_relative && is_visible { path.then(text) } else { path }
     }
 
     fn entry(&self, name: &str, value: &Data, setting: &mut String) -> Option<Key> {

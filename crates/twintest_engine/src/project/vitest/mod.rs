@@ -20,7 +20,7 @@ use crate::source::{folder_of, join};
 pub(super) use settings::constant;
 
 /// In the order that Vitest tries them.
-const CONFIG_EXTENSIONS: [&str; 7] = ["ts", "mts", "cts", "js", "mjs", "cjs", "json"];
+const CONFIG_EXTENSIONS: [&str; 6] = ["ts", "mts", "cts", "js", "mjs", "cjs"];
 const ASSUMED_MAJOR: u32 = 4;
 
 /// One way in which Vitest may be started.
@@ -34,14 +34,25 @@ struct Start {
     commands: Vec<Invocation>,
 }
 
+/// A root, and the config that is read there.
+type Place = (PathBuf, Option<PathBuf>);
+
+impl Start {
+    /// Whether an outer start, which has a project at `place`, leaves nothing for this one to do.
+    /// A script can run a shared config once more, from its own package.
+    fn is_covered_by(&self, (root, config): &Place) -> bool {
+        let is_only_found = self.config.is_some() && self.commands.is_empty();
+        *config == self.config && (*root == self.root || is_only_found)
+    }
+}
+
 /// `folders` has each folder before those inside it.
 pub(super) fn configs(context: &Context, folders: &[PathBuf]) -> Configs {
     let starts: Vec<Start> = (folders.par_iter().with_min_len(32))
         .flat_map_iter(|folder| starts_in(context, folder))
         .collect();
     let mut found = Configs::default();
-    // A config that is a project of an outer one, or that a script runs from above, is used up.
-    let mut used: Vec<PathBuf> = Vec::new();
+    let mut used: Vec<Place> = Vec::new();
     let mut pending = &starts[..];
     while let Some(first) = pending.first() {
         // Starts that cannot use up each other's configs are read side by side.
@@ -53,7 +64,7 @@ pub(super) fn configs(context: &Context, folders: &[PathBuf]) -> Configs {
             batch.push(next);
         }
         pending = &pending[batch.len()..];
-        batch.retain(|start| !used.contains(start.config.as_ref().unwrap_or(&start.root)));
+        batch.retain(|start| !used.iter().any(|place| start.is_covered_by(place)));
         let runs: Vec<_> = batch.par_iter().filter_map(|start| Run::read(context, start)).collect();
         for mut run in runs {
             used.append(&mut run.used);
@@ -64,13 +75,17 @@ pub(super) fn configs(context: &Context, folders: &[PathBuf]) -> Configs {
     found
 }
 
-/// The project of files that no config is above. Nothing says that globals are off, so they are on.
+/// The project of files that no config is above.
 pub(super) fn fallback(context: &Context) -> Claim {
     let root = context.tree().anchor();
-    let config = object([("test", object([("globals", Data::Bool(true))]))]);
     let definition =
-        Definition { config, root: root.to_owned(), origin: root.to_owned(), index: 0 };
+        Definition { config: without_config(), root: root.into(), origin: root.into(), index: 0 };
     definition.claim(context, major(context, root)).0
+}
+
+/// Where there is no config, a command line that we cannot see may turn globals on.
+fn without_config() -> Data {
+    object([("test", object([("globals", Data::Bool(true))]))])
 }
 
 pub(super) fn major(context: &Context, folder: &Path) -> u32 {
@@ -147,38 +162,51 @@ fn is_config_name(name: &str) -> bool {
 }
 
 fn config_in(context: &Context, folder: &Path) -> Option<PathBuf> {
-    first_file(context, folder, &["vitest.config", "vite.config"])
+    first_file(context, folder, &["vitest.config", "vite.config"], &CONFIG_EXTENSIONS)
 }
 
 fn workspace_file(context: &Context, folder: &Path) -> Option<PathBuf> {
-    let file = first_file(context, folder, &["vitest.workspace", "vitest.projects"])?;
+    let extensions = [&CONFIG_EXTENSIONS[..], &["json"]].concat();
+    let file = first_file(context, folder, &["vitest.workspace", "vitest.projects"], &extensions)?;
     // Vitest 4 ignores the file. Where no version is declared, the file itself is the evidence.
     let declared = context.resolver.packages().major(folder, "vitest");
     declared.is_none_or(|major| major < 4).then_some(file)
 }
 
-fn first_file(context: &Context, folder: &Path, stems: &[&str]) -> Option<PathBuf> {
+fn first_file(
+    context: &Context,
+    folder: &Path,
+    stems: &[&str],
+    extensions: &[&str],
+) -> Option<PathBuf> {
     let listing = context.tree().list(folder);
-    let names = stems.iter().flat_map(|stem| CONFIG_EXTENSIONS.map(|end| format!("{stem}.{end}")));
-    names.into_iter().find(|name| listing.kind(name).is_some()).map(|name| folder.join(name))
+    let mut names =
+        stems.iter().flat_map(|stem| extensions.iter().map(move |end| format!("{stem}.{end}")));
+    names.find(|name| listing.kind(name).is_some()).map(|name| folder.join(name))
 }
 
 /// What one start comes to.
 struct Run {
     group: Group,
     notices: Vec<Notice>,
-    /// The config files, and the folders without one, that it has as projects.
-    used: Vec<PathBuf>,
+    /// Its own place, and those of its projects.
+    used: Vec<Place>,
 }
 
 impl Run {
     fn read(context: &Context, start: &Start) -> Option<Run> {
-        let (main, mut notices) = load(context, start.config.as_deref(), &start.root, &start.root);
+        let major = major(context, &start.root);
+        // Until version 5, a folder without a config takes the nearest one above it.
+        let mut above = context.tree().ancestors(&start.root).filter(|_| major < 5);
+        let file = start.config.clone().or_else(|| above.find_map(|up| config_in(context, up)));
+        let (mut main, mut notices) = load(context, file.as_deref(), &start.root, &start.root);
+        if file.is_none() {
+            main.config = without_config();
+        }
         if start.needs.is_some_and(|setting| *get(&main.config, setting) == Data::Undefined) {
             return None;
         }
-        let major = major(context, &start.root);
-        let mut used = Vec::from_iter(start.config.clone());
+        let mut used = vec![(start.root.clone(), start.config.clone())];
         let definitions = match project_list(context, &main, &mut notices) {
             Some(list) => members(context, &main, &list, major, &mut used),
             None => vec![(main, Vec::new())],
@@ -263,7 +291,7 @@ fn members(
     main: &Definition,
     list: &[Data],
     major: u32,
-    used: &mut Vec<PathBuf>,
+    used: &mut Vec<Place>,
 ) -> Vec<(Definition, Vec<Notice>)> {
     let mut members = Vec::new();
     let (mut paths, mut patterns) = (Vec::new(), Vec::new());
@@ -279,7 +307,7 @@ fn members(
         }
     }
     paths.extend(Globs::new(&main.root, &patterns).expand(context.tree()));
-    let mut places: Vec<(PathBuf, Option<PathBuf>)> = Vec::new();
+    let mut places: Vec<Place> = Vec::new();
     for path in paths {
         if context.tree().is_folder(&path) {
             places.push((path.clone(), config_in(context, &path)));
@@ -290,7 +318,7 @@ fn members(
     places.sort();
     places.dedup();
     places.retain(|(root, _)| context.concerns(root));
-    used.extend(places.iter().map(|(root, file)| file.as_ref().unwrap_or(root).clone()));
+    used.extend(places.iter().cloned());
     members.par_extend(
         places.par_iter().map(|(root, file)| load(context, file.as_deref(), root, &main.root)),
     );

@@ -141,10 +141,8 @@ impl Definition {
                 unstub_globals: reader.flag("test.unstubGlobals").unwrap_or(false),
             },
             // Taking tests to overlap can only hide a duplicate.
-            concurrent: (reader.flag("test.sequence.concurrent")).unwrap_or(
-                *get(&self.config, "test") != Data::Unknown
-                    && is_unknown("test.sequence.concurrent"),
-            ),
+            concurrent: (reader.flag("test.sequence.concurrent"))
+                .unwrap_or(is_unknown("test.sequence.concurrent")),
             title_style: Style::vitest(major, width.map(|width| width as usize)),
         }
     }
