@@ -1,12 +1,25 @@
 //! The pipeline, from paths to findings.
 
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
+use oxc_allocator::Allocator;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::file::{File, Setting};
 use crate::finding::Finding;
+use crate::key::Key;
 use crate::options::Options;
+use crate::project::{self, Discovery, TestFile};
+use crate::reason::Reason;
+use crate::rules::{self, Findings};
 use crate::source::Source;
-use crate::summary::{Exclusion, FileSummary};
+use crate::summary::{Exclusion, FileSummary, Test};
+use crate::syntax::{Modules, WORKER_STACK};
 
 /// The result of one run.
 #[derive(Clone, Debug, Default)]
@@ -31,18 +44,38 @@ pub struct Notice {
 
 /// The projects at some paths, ready to be analyzed.
 pub struct Analyzer {
-    source: Arc<dyn Source>,
     options: Options,
+    pub(crate) modules: Modules,
+    pub(crate) discovery: Discovery,
+    pool: Arc<ThreadPool>,
 }
 
 impl Analyzer {
     /// Finds the projects and their test files.
-    pub fn new(source: Arc<dyn Source>, options: Options) -> std::io::Result<Analyzer> {
-        Ok(Analyzer { source, options })
+    pub fn new(source: Arc<dyn Source>, options: Options) -> io::Result<Analyzer> {
+        let pool = ThreadPoolBuilder::new()
+            .num_threads(options.threads.unwrap_or(0))
+            .stack_size(WORKER_STACK);
+        Analyzer::on(Arc::new(pool.build().map_err(io::Error::other)?), source, options)
+    }
+
+    /// The same analysis of other files, on the same workers.
+    pub fn with_source(&self, source: Arc<dyn Source>) -> io::Result<Analyzer> {
+        Analyzer::on(Arc::clone(&self.pool), source, self.options.clone())
+    }
+
+    fn on(
+        pool: Arc<ThreadPool>,
+        source: Arc<dyn Source>,
+        options: Options,
+    ) -> io::Result<Analyzer> {
+        let modules = Modules::new(source);
+        let discovery = pool.install(|| project::discover(&modules, &options))?;
+        Ok(Analyzer { options, modules, discovery, pool })
     }
 
     pub fn source(&self) -> &Arc<dyn Source> {
-        &self.source
+        &self.modules.source
     }
 
     pub fn options(&self) -> &Options {
@@ -51,11 +84,133 @@ impl Analyzer {
 
     /// Sorted by path.
     pub fn test_files(&self) -> impl ExactSizeIterator<Item = &Arc<Path>> {
-        [].iter()
+        self.discovery.files.iter().map(|file| &file.path)
     }
 
     /// Analyzes every test file. `on_file_done` is called from the workers, once for each.
-    pub fn run(&self, _on_file_done: &(dyn Fn() + Sync)) -> Analysis {
-        Analysis::default()
+    pub fn run(&self, on_file_done: &(dyn Fn() + Sync)) -> Analysis {
+        self.install(|| {
+            let summarize = |file| {
+                let summaries = self.summarize(file);
+                on_file_done();
+                summaries
+            };
+            let files = self.discovery.files.par_iter().with_max_len(1);
+            let mut files: Vec<_> = files.flat_map_iter(summarize).collect();
+            self.verify_across_files(&mut files);
+            let Findings { findings, suppressed } = rules::check(&files, &self.options);
+            let Discovery { notices, patterns, .. } = &self.discovery;
+            Analysis {
+                files,
+                notices: notices.clone(),
+                findings,
+                suppressed,
+                patterns: patterns.clone(),
+            }
+        })
+    }
+
+    /// Runs `work` on the workers, whose stacks are large enough to parse on.
+    pub(crate) fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.pool.install(work)
+    }
+
+    pub(crate) fn test_file(&self, path: &Path) -> Option<&TestFile> {
+        let files = &self.discovery.files;
+        Some(&files[files.binary_search_by(|file| (*file.path).cmp(path)).ok()?])
+    }
+
+    /// Reads a test file anew, and calls `look` on it as each of its projects runs it.
+    pub(crate) fn open<T>(
+        &self,
+        file: &TestFile,
+        mut look: impl FnMut(File<'_>, Setting<'_>) -> T,
+    ) -> Result<Vec<T>, Exclusion> {
+        let analyze = || {
+            let tree = self.modules.read(&file.path)?;
+            let settings = file.projects.iter().map(|project| Setting {
+                options: &self.options,
+                modules: &self.modules,
+                file,
+                project,
+            });
+            Ok(settings
+                .map(|setting| look(File::new(&tree, setting, &Allocator::new()), setting))
+                .collect())
+        };
+        // A panic costs one file.
+        catch_unwind(AssertUnwindSafe(analyze)).unwrap_or_else(|panic| {
+            let message = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref::<&str>().copied());
+            Err(Exclusion {
+                reason: Reason::InternalError,
+                location: None,
+                detail: message.unwrap_or_default().into(),
+            })
+        })
+    }
+
+    /// The summaries of one file, before the checks across files.
+    pub(crate) fn summarize(&self, file: &TestFile) -> Vec<FileSummary> {
+        let summarize = |mut file: File<'_>, _: Setting<'_>| {
+            file.verify(|_| false);
+            file.summary
+        };
+        self.open(file, summarize)
+            .unwrap_or_else(|why| vec![FileSummary::new(Arc::clone(&file.path), Some(why))])
+    }
+
+    /// Analyzes again the files with a test whose keys collide only with those of other files.
+    /// `files` is sorted by path, and has all the summaries of each file in it.
+    pub(crate) fn verify_across_files(&self, files: &mut [FileSummary]) {
+        let mut homes = FxHashMap::<Key, &Path>::default();
+        homes.reserve(files.iter().map(|file| file.tests.len()).sum());
+        let mut shared = FxHashSet::default();
+        for file in &*files {
+            for keys in file.tests.iter().filter_map(Test::keys_before_checks) {
+                if !std::ptr::eq(*homes.entry(keys).or_insert(&file.path), &*file.path) {
+                    shared.insert(keys);
+                }
+            }
+        }
+        let is_shared =
+            |test: &Test| test.keys_before_checks().is_some_and(|keys| shared.contains(&keys));
+        let groups = files.chunk_by_mut(|a, b| a.path == b.path);
+        let groups: Vec<_> = groups
+            .filter(|group| {
+                group.iter().flat_map(|file| &file.tests).any(|it| !it.is_checked && is_shared(it))
+            })
+            .collect();
+        groups.into_par_iter().with_max_len(1).for_each(|summaries| {
+            let verify = |mut file: File<'_>, _: Setting<'_>| {
+                let collides: Vec<_> = file.summary.tests.iter().map(is_shared).collect();
+                file.verify(|index| collides[index]);
+                file.summary
+            };
+            let verified = self.test_file(&summaries[0].path).map(|file| self.open(file, verify));
+            for (index, summary) in summaries.iter_mut().enumerate() {
+                match &verified {
+                    Some(Ok(again))
+                        if again.get(index).is_some_and(|it| it.has_same_tests(summary)) =>
+                    {
+                        summary.tests.clone_from(&again[index].tests);
+                    }
+                    // It has changed or failed since, so nothing is known about it.
+                    Some(Err(why)) => {
+                        *summary = FileSummary::new(Arc::clone(&summary.path), Some(why.clone()))
+                    }
+                    _ => {
+                        let why = Exclusion {
+                            reason: Reason::UnreadableFile,
+                            location: None,
+                            detail: "it changed during the run".into(),
+                        };
+                        *summary = FileSummary::new(Arc::clone(&summary.path), Some(why));
+                    }
+                }
+            }
+        });
     }
 }

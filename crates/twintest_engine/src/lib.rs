@@ -3,8 +3,11 @@
 //! `ARCHITECTURE.md` has the map.
 
 mod analysis;
+mod collect;
 mod eval;
+mod file;
 mod finding;
+mod fingerprint;
 pub mod fix;
 mod glob;
 mod key;
@@ -18,8 +21,10 @@ mod resolve;
 pub mod rules;
 mod runner;
 pub mod source;
+mod summarize;
 mod summary;
 mod syntax;
+mod verify;
 
 pub use analysis::{Analysis, Analyzer, Notice};
 pub use finding::{Applicability, Edit, Finding, Fix, Participant, Subject, TablePreview};

@@ -54,6 +54,9 @@ reasons! {
     InternalError: "internal-error", Read,
         "twintest failed on the file",
         "report this as a bug, with the file if you can share it";
+    UnresolvedImport: "unresolved-import", Read,
+        "an import leads to no file that can be read, so what it gives is not known",
+        "check the path, or set `alias` in `.twintest.json`";
     UnreadableConfig: "unreadable-config", Read,
         "a runner setting cannot be worked out, so its default is used",
         "write the setting as plain data, or set `include` in `.twintest.json`";

@@ -58,6 +58,8 @@ pub struct Test {
     pub context: Key,
     /// What the checks on colliding tests found. Zero when nothing sets the test apart.
     pub apart: Key,
+    /// Whether those checks have run on it.
+    pub is_checked: bool,
     /// The modifiers without the row.
     pub modifiers: Key,
     /// The unknown conditions that the test registers under, each with its side.
@@ -163,6 +165,11 @@ impl FileSummary {
         }
     }
 
+    pub(crate) fn has_same_tests(&self, other: &FileSummary) -> bool {
+        let outline = |test: &Test| (test.keys_before_checks(), test.location.span);
+        self.tests.iter().map(outline).eq(other.tests.iter().map(outline))
+    }
+
     /// `suite` and the suites around it, innermost first.
     pub fn ancestors(&self, suite: Option<u32>) -> impl Iterator<Item = &Suite> {
         let get = |index: Option<u32>| Some(&self.suites[index? as usize]);
@@ -193,10 +200,15 @@ impl Test {
         self.row.as_ref().map_or(self.modifiers, |row| self.modifiers.then(row.content))
     }
 
+    /// Equal for tests that are twins unless the checks on colliding tests set them apart.
+    pub(crate) fn keys_before_checks(&self) -> Option<Key> {
+        (self.comparable() && !self.trivial)
+            .then(|| self.keys.alpha.then(self.context).then(self.modifiers))
+    }
+
     /// Equal for twins. `None` for a test that can have no twin.
     pub fn identity(&self) -> Option<Key> {
-        (self.comparable() && !self.trivial)
-            .then(|| self.keys.alpha.then(self.context_key()).then(self.modifiers))
+        Some(self.keys_before_checks()?.then(self.apart))
     }
 }
 

@@ -199,7 +199,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     }
 
     /// Notes on the object at the root of `target` that `change` was done to it.
-    pub(super) fn record_change(&mut self, target: Value<'t>, change: Value<'t>, at: Node<'t>) {
+    pub(crate) fn record_change(&mut self, target: Value<'t>, change: Value<'t>, at: Node<'t>) {
         let Value::Object(root) = self.heap.access_root(target) else { return };
         if let Some((Op::Choice, &[_, then, otherwise])) = self.heap.term(root.into()) {
             return [then, otherwise]

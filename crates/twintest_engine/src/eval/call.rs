@@ -71,9 +71,13 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         self.call(&Call { this, ..Call::implicit(method, arguments, at) })
     }
 
-    /// The calls that are under way as they are written, outermost first.
-    pub(crate) fn call_sites(&self) -> impl Iterator<Item = Node<'t>> {
-        self.activations.iter().filter_map(|activation| activation.site)
+    /// The calls that are under way as they are written, from `depth` inwards.
+    pub(crate) fn call_sites(&self, depth: usize) -> impl Iterator<Item = Node<'t>> {
+        self.activations.iter().skip(depth).filter_map(|activation| activation.site)
+    }
+
+    pub(crate) fn call_depth(&self) -> usize {
+        self.activations.len()
     }
 
     pub(crate) fn is_running(&self, function: Node<'t>) -> bool {
@@ -206,7 +210,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let operands = std::iter::once(call.callee).chain(call.arguments.iter().copied());
         let term = self.term(if call.is_new { Op::New } else { Op::Call }, operands, at);
         let method = self.heap.method(call.callee);
-        let is_builtin = self.is_builtin_callee(call.callee);
+        let is_builtin = self.heap.is_builtin_callee(call.callee);
         let mutates = method.is_some_and(|(_, name)| builtins::is_mutator(name));
         if let Value::Object(id) = term {
             let generator =
@@ -302,13 +306,13 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 Shape::Term { op: Op::Call | Op::New, .. } if call.at.contains(object.origin) => {}
                 Shape::Term { op: Op::Guard(_) | Op::Argument(_), .. } => {}
                 Shape::Record { class: Some(class) } if self.mode.observe => {
-                    pending.extend(object.held());
+                    pending.extend(self.heap.held_by(id));
                     pending.push(*class);
                 }
                 Shape::Class { methods, .. } if self.mode.observe => {
                     pending.extend(methods.values().filter_map(|it| it.object()))
                 }
-                _ => pending.extend(object.held()),
+                _ => pending.extend(self.heap.held_by(id)),
             }
         }
         closures

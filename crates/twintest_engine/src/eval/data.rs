@@ -80,12 +80,13 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     /// Copies up to `size` values out of `value`, opening imports as it goes.
     pub(crate) fn data(&mut self, value: Value<'t>, size: usize) -> Data {
         let eager = std::mem::replace(&mut self.mode.eager, true);
-        let data = self.data_within(value, size);
+        let data = self.data_at_hand(value, size);
         self.mode.eager = eager;
         data
     }
 
-    pub(super) fn data_within(&mut self, value: Value<'t>, mut size: usize) -> Data {
+    /// Like `data`, but opens nothing.
+    pub(crate) fn data_at_hand(&mut self, value: Value<'t>, mut size: usize) -> Data {
         self.copy_out(value, &mut size, MAX_DEPTH)
     }
 

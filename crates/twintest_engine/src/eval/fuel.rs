@@ -32,6 +32,11 @@ impl Fuel {
         Fuel { left: STEPS_PER_STATEMENT, reserve: STEPS_PER_FILE }
     }
 
+    /// Tests do more than the code that registers them.
+    pub(super) fn for_observing() -> Fuel {
+        Fuel { reserve: 4 * STEPS_PER_FILE, ..Fuel::new() }
+    }
+
     /// Whether there was enough.
     #[inline]
     pub(super) fn spend(&mut self, steps: usize) -> bool {

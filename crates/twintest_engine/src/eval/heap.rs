@@ -8,6 +8,8 @@ use crate::syntax::Node;
 
 #[derive(Default)]
 pub(crate) struct Heap<'t> {
+    /// The program that the evaluation is about.
+    pub(crate) entry_point: Option<Node<'t>>,
     pub(super) objects: Vec<Object<'t>>,
     pub(super) slots: Vec<Slot<'t>>,
     pub(super) frames: Vec<Frame<'t>>,
@@ -47,6 +49,57 @@ impl<'t> Heap<'t> {
             Shape::Array(elements) => Some(elements),
             _ => None,
         }
+    }
+
+    /// Whether it is an array, if that is known.
+    pub(crate) fn is_array(&self, value: Value<'t>) -> Option<bool> {
+        match self.shape(value) {
+            Some(Shape::Term {
+                op: Op::Concat | Op::Unary(_) | Op::Binary(_) | Op::Promise | Op::Tuple,
+                ..
+            }) => Some(false),
+            Some(Shape::Term { op: Op::New, operands, .. }) => {
+                (self.global_name(operands[0]) != Some("Array")).then_some(false)
+            }
+            Some(shape) if shape.is_symbolic() => None,
+            shape => Some(matches!(shape, Some(Shape::Array(_)))),
+        }
+    }
+
+    /// An element without the conditions under which its array has it.
+    pub(crate) fn unconditional(&self, mut element: Value<'t>) -> Value<'t> {
+        while let Some((Op::Maybe, &[_, inner])) = self.term(element) {
+            element = inner;
+        }
+        element
+    }
+
+    /// The objects that one holds, or was made from. A condition is not held by what it chooses.
+    pub(crate) fn held_by(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
+        let object = &self[id];
+        let conditions = match object.shape {
+            Shape::Term { op: Op::Choice | Op::Maybe, .. } => 1,
+            Shape::Term { op: Op::Guard(_), .. } => 2,
+            _ => 0,
+        };
+        let values = object.shape.contents()[conditions..]
+            .iter()
+            .chain(object.properties.values())
+            .chain(&object.history);
+        values.filter_map(|value| value.object())
+    }
+
+    /// Whether `value` is `wanted`, or is made from it in a few steps.
+    pub(crate) fn held_anywhere(&self, value: Value<'t>, wanted: ObjectId) -> bool {
+        let mut pending: Vec<_> = value.object().into_iter().collect();
+        for index in 0..64 {
+            match pending.get(index) {
+                Some(&id) if id == wanted => return true,
+                Some(&id) => pending.extend(self.held_by(id).take(64)),
+                None => break,
+            }
+        }
+        false
     }
 
     /// The function of a closure.

@@ -53,7 +53,7 @@ pub(crate) trait Host<'t>: Sized {
 
     /// Whether to run the functions of a file as they are called. Otherwise a call stays a term
     /// until its value is needed.
-    fn follows(&self, file: &std::sync::Arc<Path>) -> bool;
+    fn follows(&self, modules: &Modules, file: &std::sync::Arc<Path>) -> bool;
 
     /// An export of a module that the host models. The name `*` is the module itself.
     fn import(
@@ -161,7 +161,21 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
 
     /// Evaluates the file that this evaluation is about, and returns its frame.
     pub(crate) fn run(&mut self, tree: &'t Tree) -> Env {
+        self.heap.entry_point = Some(tree.root());
         self.run_module(tree)
+    }
+
+    /// From now on code is surveyed, and all that it does is logged, on a new budget.
+    pub(crate) fn begin_observing(&mut self) {
+        self.mode = Mode { survey: true, observe: true, ..Mode::default() };
+        self.fuel = Fuel::for_observing();
+    }
+
+    /// Gives a property to an object that the host has made.
+    pub(crate) fn define_property(&mut self, object: Value<'t>, name: &'t str, value: Value<'t>) {
+        if let Value::Object(id) = object {
+            self.heap[id].properties.insert(name, value);
+        }
     }
 
     pub(super) fn allocate(&mut self, shape: Shape<'t>, origin: Node<'t>) -> ObjectId {
@@ -337,7 +351,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
 
     /// Runs one level of a recursive evaluation, unless a budget has run out.
     #[inline]
-    fn step<T: Default>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn step<T: Default>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
         if self.nesting == fuel::MAX_NESTING {
             self.fuel.drain();
         }

@@ -90,7 +90,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         if let Some(file) = target
             .file
             .as_ref()
-            .filter(|file| self.host.may_open(&target) && self.host.follows(file))
+            .filter(|file| self.host.may_open(&target) && self.host.follows(self.modules, file))
             && let Some(tree) = self.open(file)
         {
             self.load(tree);
@@ -176,8 +176,10 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let file =
             target.file.as_ref().filter(|_| object.history.is_empty() || reach != Reach::Any)?;
         let in_reach = match reach {
-            Reach::Followed => self.host.follows(file),
-            Reach::Reexports => self.host.follows(file) || self.modules.glance(file).reexports,
+            Reach::Followed => self.host.follows(self.modules, file),
+            Reach::Reexports => {
+                self.host.follows(self.modules, file) || self.modules.glance(file).reexports
+            }
             Reach::Any => true,
         };
         if !in_reach || !self.host.may_open(&target) || !seen.insert((target.key, name)) {
@@ -194,7 +196,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         reach: Reach,
         seen: &mut FxHashSet<(Key, &'t str)>,
     ) -> Option<Value<'t>> {
-        let may_run = reach == Reach::Any || self.host.follows(&tree.path);
+        let may_run = reach == Reach::Any || self.host.follows(self.modules, &tree.path);
         if let Some((_, symbol)) = tree.exports().find(|(exported, _)| *exported == name) {
             let value = match symbol.import() {
                 Some((specifier, name)) => self.import(specifier, name, symbol.binding()),

@@ -219,11 +219,8 @@ impl From<usize> for Value<'_> {
 }
 
 impl Object<'_> {
-    /// The objects that can be reached from it in one step, without running code.
-    pub(crate) fn held(&self) -> impl Iterator<Item = ObjectId> {
-        let values =
-            self.shape.contents().iter().chain(self.properties.values()).chain(&self.history);
-        values.filter_map(|value| value.object())
+    pub(crate) fn size(&self) -> usize {
+        self.shape.contents().len() + self.properties.len() + self.history.len()
     }
 
     /// Whether it is known to be an array, an object literal or the result of a `new`.

@@ -90,6 +90,19 @@ impl<'t> Node<'t> {
         }
     }
 
+    /// Whether this expression is all that a function returns, in its only statement.
+    pub(crate) fn is_only_result(self) -> bool {
+        let parent = self.parent();
+        match parent.kind() {
+            Kind::Await | Kind::Chain => parent.is_only_result(),
+            Kind::Return => {
+                parent.parent().parent().kind() == Kind::Function
+                    && parent.parent().first() == parent
+            }
+            _ => false,
+        }
+    }
+
     /// The assignment, update, `delete` or loop that this expression is the target of.
     pub(crate) fn as_target(self) -> Option<Node<'t>> {
         let parent = self.parent();

@@ -7,7 +7,7 @@ mod keyed;
 mod string;
 
 use super::value::{Op, Shape, Value, Values};
-use super::{Call, Evaluator, Host, fuel};
+use super::{Call, Evaluator, Heap, Host, fuel};
 
 /// Whether a global belongs to the language, or keeps as little state as if it did.
 pub(crate) fn is_builtin(name: &str) -> bool {
@@ -110,19 +110,21 @@ pub(super) fn number_constant(name: &str) -> Option<f64> {
     })
 }
 
-impl<'t, H: Host<'t>> Evaluator<'t, H> {
+impl<'t> Heap<'t> {
     /// Whether `callee` is a function of the language, worked out or not.
     pub(crate) fn is_builtin_callee(&self, callee: Value<'t>) -> bool {
         let is_collection = |it| {
             matches!(
-                self.heap.shape(it),
+                self.shape(it),
                 None | Some(Shape::Array(_) | Shape::Set(_) | Shape::Map(_) | Shape::Regex(_))
             )
         };
-        self.heap.method(callee).is_some_and(|(receiver, _)| is_collection(receiver))
-            || self.heap.global_name(self.heap.access_root(callee)).is_some_and(is_builtin)
+        self.method(callee).is_some_and(|(receiver, _)| is_collection(receiver))
+            || self.global_name(self.access_root(callee)).is_some_and(is_builtin)
     }
+}
 
+impl<'t, H: Host<'t>> Evaluator<'t, H> {
     pub(super) fn call_builtin(&mut self, call: &Call<'t>) -> Option<Value<'t>> {
         let is_gap = |&it: &Value<'t>| matches!(self.heap.term(it), Some((Op::Spread, _)));
         let exact = !self.mode.survey && !call.arguments.iter().any(is_gap);
@@ -302,7 +304,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             ("Array", "from") => self.array_from(call),
             ("Promise", "resolve") => Some(self.term(Op::Promise, [first], at)),
             ("JSON", "stringify") if call.arguments.len() == 1 => {
-                let json = self.data_within(first, fuel::MAX_LENGTH / 10).to_json()?;
+                let json = self.data_at_hand(first, fuel::MAX_LENGTH / 10).to_json()?;
                 Some(json.map_or(Value::Undefined, |json| self.string(&json)))
             }
             ("Math", _) => {

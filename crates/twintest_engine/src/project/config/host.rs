@@ -107,7 +107,7 @@ impl<'t> Host<'t> for ConfigHost<'t> {
     }
 
     /// Most imports of a config are plugins, which are never needed.
-    fn follows(&self, _file: &Arc<Path>) -> bool {
+    fn follows(&self, _: &crate::syntax::Modules, _file: &Arc<Path>) -> bool {
         false
     }
 

@@ -1,0 +1,148 @@
+//! The runner's functions as values: `test`, and each link of `test.concurrent.each(table)`.
+
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use rustc_hash::FxBuildHasher;
+
+use super::host::{Native, as_native, native};
+use super::table::Table;
+use super::{Collection, Fixture, Hook, SuiteId, fixtures, register};
+use crate::eval::{Call, Op, Value};
+use crate::key::Key;
+use crate::runner::{Api, Link, Marks};
+
+#[derive(Clone)]
+pub(super) struct Chain<'t> {
+    pub(super) api: Api,
+    pub(super) marks: Marks,
+    /// Each with the value at which it makes the test skip.
+    pub(super) conditions: Vec<(Value<'t>, bool)>,
+    pub(super) fixtures: Rc<[Fixture<'t>]>,
+    pub(super) table: Option<Table<'t>>,
+    /// The suite that it registers in, whichever is being collected.
+    pub(super) suite: Option<SuiteId>,
+    /// The link that is waiting for its arguments.
+    pending: Option<Link>,
+}
+
+impl<'t> Chain<'t> {
+    pub(super) fn new(api: Api) -> Chain<'t> {
+        let (api, marks) = match api {
+            Api::Test(marks) => (Api::Test(Marks::empty()), marks),
+            Api::Suite(marks) => (Api::Suite(Marks::empty()), marks),
+            api => (api, Marks::empty()),
+        };
+        Chain {
+            api,
+            marks,
+            conditions: Vec::new(),
+            fixtures: Rc::default(),
+            table: None,
+            suite: None,
+            pending: None,
+        }
+    }
+
+    /// Enough to tell chains apart as values. All else about one reaches the keys of the tests
+    /// that it registers.
+    pub(super) fn key(&self) -> Key {
+        Key(FxBuildHasher.hash_one((self.api, self.marks, self.pending)))
+    }
+
+    pub(super) fn linked(self, link: Link) -> Option<Chain<'t>> {
+        self.pending.is_none().then(|| match link {
+            Link::Mark(marks) => Chain { marks: self.marks | marks, ..self },
+            Link::Api(api) => Chain::new(api),
+            link => Chain { pending: Some(link), ..self },
+        })
+    }
+
+    /// Whether the two differ in nothing but whether they run.
+    fn is_like(&self, other: &Chain<'t>) -> bool {
+        let outcome =
+            |chain: &Chain| (chain.api, chain.marks & Marks::FAILS, chain.pending, chain.suite);
+        outcome(self) == outcome(other)
+            && self.fixtures == other.fixtures
+            && self.conditions == other.conditions
+            && self.table.is_none()
+            && other.table.is_none()
+    }
+}
+
+/// The chain that `value` is. `condition ? test : test.skip` is one, like `test.runIf(condition)`.
+pub(super) fn of<'t>(ev: &mut Collection<'t>, value: Value<'t>) -> Option<Chain<'t>> {
+    if let Some(Native::Chain(chain)) = as_native(ev, value) {
+        return Some(chain.clone());
+    }
+    let (Op::Choice, &[condition, then, otherwise]) = ev.heap.term(value)? else { return None };
+    let [then, otherwise] = [then, otherwise].map(|side| ev.step(|ev| of(ev, side)));
+    let (then, otherwise) = (then?, otherwise?);
+    let skips = [&then, &otherwise].map(|side| side.marks.contains(Marks::SKIP));
+    match skips {
+        [true, false] | [false, true] => {
+            let is_pair = then.api == otherwise.api && then.pending == otherwise.pending;
+            let mut running = if skips[0] { otherwise } else { then };
+            running.conditions.push((condition, skips[0]));
+            is_pair.then_some(running)
+        }
+        _ => {
+            then.is_like(&otherwise).then(|| Chain { marks: then.marks | otherwise.marks, ..then })
+        }
+    }
+}
+
+pub(super) fn call<'t>(
+    ev: &mut Collection<'t>,
+    mut chain: Chain<'t>,
+    call: &Call<'t>,
+) -> Value<'t> {
+    match chain.pending.take() {
+        Some(Link::SkipWhen(skips)) => {
+            let condition = call.argument(0);
+            if ev.truth(condition) == Some(skips) {
+                chain.marks |= Marks::SKIP;
+            }
+            // What a condition comes to here does not say what it is about.
+            let written =
+                call.env.zip(call.at.arguments().next().filter(|_| condition.is_primitive()));
+            chain
+                .conditions
+                .push((written.map_or(condition, |(env, node)| ev.code(node, env)), skips));
+        }
+        Some(Link::Table(rows)) => chain.table = Some(Table::new(ev, rows, call)),
+        Some(Link::Extend) => {
+            let added = fixtures::define(ev, call);
+            chain.fixtures = chain.fixtures.iter().copied().chain(added).collect();
+        }
+        Some(Link::Override) => {
+            let (overrides, earlier_tests) = (fixtures::define(ev, call), ev.host.tests.len());
+            let suite = &mut ev.host.suites[ev.host.current];
+            suite.overrides.extend(overrides.into_iter().map(|it| (it, earlier_tests)));
+        }
+        Some(Link::Mark(_) | Link::Api(_)) | None => {
+            declare(ev, &chain, call);
+            return Value::Undefined;
+        }
+    }
+    native(ev, Native::Chain(chain), call.at)
+}
+
+fn declare<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, call: &Call<'t>) {
+    match chain.api {
+        Api::Cleanup => ev.host.cleanups.push(call.argument(0)),
+        // A running test cannot register anything.
+        _ if ev.mode.observe => {}
+        Api::Hook(kind) => {
+            let hook = Hook {
+                kind,
+                call: call.at,
+                callback: call.argument(0),
+                timeout: call.argument(1),
+                guard: ev.guard,
+            };
+            ev.host.suites[ev.host.current].hooks.push(hook);
+        }
+        _ => register::register(ev, chain, call),
+    }
+}

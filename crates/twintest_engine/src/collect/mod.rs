@@ -1,0 +1,167 @@
+//! Runs the collection phase of a test file: its module and its suite callbacks.
+//!
+//! The runner's API is a handful of native values. Tables, loops, helpers and wrappers need no
+//! code here, because the evaluator runs them and they end in calls of those natives.
+
+mod chain;
+mod fixtures;
+mod header;
+mod host;
+mod register;
+mod table;
+
+use std::rc::Rc;
+
+use oxc_allocator::Allocator;
+
+pub(crate) use fixtures::{Fixture, fixtures_of};
+pub(crate) use header::Header;
+pub(crate) use host::{Collector, doubles_action, mock_behind};
+
+use crate::eval::{Effect, Env, Evaluator, Guard, Heap, Value, Values};
+use crate::key::Key;
+use crate::project::Project;
+use crate::reason::Reason;
+use crate::runner::Marks;
+use crate::summary::{HookKind, Title};
+use crate::syntax::{Modules, Node, Tree};
+
+/// An evaluator that has collected a file. Its host holds what was registered.
+pub(crate) type Collection<'t> = Evaluator<'t, Collector<'t>>;
+
+/// An index into `Collector::suites`. The file itself is suite 0.
+pub(crate) type SuiteId = usize;
+
+pub(crate) struct Suite<'t> {
+    pub(crate) entry: Entry<'t>,
+    pub(crate) children: Vec<Child>,
+    pub(crate) hooks: Vec<Hook<'t>>,
+    /// What its callback did besides registering.
+    pub(crate) effects: Vec<Effect<'t>>,
+    /// Each with the number of tests that were registered before it.
+    overrides: Vec<(Fixture<'t>, usize)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Child {
+    Suite(SuiteId),
+    Test(usize),
+}
+
+pub(crate) struct Test<'t> {
+    pub(crate) entry: Entry<'t>,
+    fixtures: Rc<[Fixture<'t>]>,
+    /// The frame in which its parameters have the cells of its row, and how many of them do.
+    pub(crate) cells: Option<(Env, usize)>,
+    /// Why it cannot be compared, if collection already knows.
+    pub(crate) gap: Option<(Reason, Node<'t>)>,
+}
+
+/// What tests and suites have in common.
+#[derive(Clone)]
+pub(crate) struct Entry<'t> {
+    pub(crate) title: Title,
+    /// The call of the runner's function.
+    pub(crate) call: Node<'t>,
+    /// The call of a wrapper that was given the callback and registers nothing else.
+    pub(crate) wrapper: Option<Node<'t>>,
+    pub(crate) declaration: Key,
+    /// `None` for the file.
+    pub(crate) parent: Option<SuiteId>,
+    /// Undefined for a todo.
+    pub(crate) callback: Value<'t>,
+    pub(crate) settings: Settings<'t>,
+    pub(crate) guard: Guard,
+    pub(crate) row: Option<Box<Row<'t>>>,
+    /// Tells apart the wrapper calls that it was registered through, with those of its suites.
+    route: Key,
+}
+
+/// The modifiers of a test or suite, with those that it inherits.
+#[derive(Clone, Default)]
+pub(crate) struct Settings<'t> {
+    pub(crate) marks: Marks,
+    /// Sorted by name.
+    pub(crate) options: Vec<(&'t str, Value<'t>)>,
+    /// Each with the value at which it makes the test skip.
+    pub(crate) conditions: Vec<(Value<'t>, bool)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Row<'t> {
+    pub(crate) table: u32,
+    pub(crate) index: u32,
+    pub(crate) value: Value<'t>,
+    /// Where it is written: its first node and its last.
+    pub(crate) written: Option<[Node<'t>; 2]>,
+    /// What the callback is called with, before any test context.
+    pub(crate) arguments: Values<'t>,
+    pub(crate) takes_context: bool,
+    /// Whether it is spread is unknown, so `arguments` is a guess.
+    pub(crate) is_guess: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Hook<'t> {
+    pub(crate) kind: HookKind,
+    pub(crate) call: Node<'t>,
+    pub(crate) callback: Value<'t>,
+    pub(crate) timeout: Value<'t>,
+    pub(crate) guard: Guard,
+}
+
+pub(crate) fn collect<'t>(
+    tree: &'t Tree,
+    project: &'t Project,
+    modules: &'t Modules,
+    strings: &'t Allocator,
+) -> Collection<'t> {
+    let setup: Vec<_> =
+        project.setup_files.iter().filter_map(|file| modules.get(file).ok()).collect();
+    let mut ev = Evaluator::new(Collector::new(tree, project, &setup), modules, strings);
+    for tree in setup.into_iter().filter(|tree| modules.glance(&tree.path).uses_runner) {
+        ev.load(tree);
+    }
+    ev.host.env = Some(ev.run(tree));
+    ev.host.suites[0].effects = std::mem::take(&mut ev.effects);
+    register::finish_suite(&mut ev, 0);
+    register::drop_shared_wrappers(&mut ev.host);
+    ev
+}
+
+impl<'t> Entry<'t> {
+    /// The call that users see as declaring it.
+    pub(crate) fn site(&self) -> Node<'t> {
+        self.wrapper.unwrap_or(self.call)
+    }
+
+    /// Its callback, and those that its wrapper was given.
+    pub(crate) fn functions(&self, heap: &Heap<'t>) -> impl Iterator<Item = Node<'t>> + use<'t> {
+        let forwarded =
+            self.wrapper.into_iter().flat_map(Node::arguments).filter(|it| it.is_callable());
+        heap.function(self.callback).into_iter().chain(forwarded)
+    }
+}
+
+impl<'t> Collector<'t> {
+    /// Tells this file from all others.
+    pub(crate) fn file_key(&self) -> Key {
+        self.project.resolver.tree().key(&self.tree.path)
+    }
+
+    /// `suite` and the suites around it, outermost first.
+    pub(crate) fn lineage(&self, suite: Option<SuiteId>) -> Vec<&Suite<'t>> {
+        let ids = std::iter::successors(suite, |&id| self.suites[id].entry.parent);
+        let mut lineage: Vec<_> = ids.map(|id| &self.suites[id]).collect();
+        lineage.reverse();
+        lineage
+    }
+
+    /// The hooks around the tests of `suite`, outermost first.
+    pub(crate) fn hooks_of(
+        &self,
+        suite: Option<SuiteId>,
+    ) -> impl DoubleEndedIterator<Item = &Hook<'t>> {
+        self.lineage(suite).into_iter().flat_map(|suite| &suite.hooks)
+    }
+}

@@ -1,0 +1,365 @@
+//! Registers tests and suites, and runs the callbacks of suites.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::chain::Chain;
+use super::host::{Native, native};
+use super::{Child, Collection, Collector, Entry, Row, Settings, Suite, SuiteId, Test};
+use crate::eval::{Call, Data, EffectKind, Guarded, Op, Shape, Value, Values};
+use crate::key::Key;
+use crate::reason::Reason;
+use crate::runner::{self, Api, Link, Marks, title};
+use crate::summary::Title;
+use crate::syntax::{Kind, Node};
+
+/// What one registration costs besides the size of its callback.
+const WORK_PER_ENTRY: usize = 100;
+/// The most values of a row that a title can show.
+const TITLE_VALUES: usize = 2_000;
+
+impl<'t> Suite<'t> {
+    pub(super) fn new(entry: Entry<'t>) -> Suite<'t> {
+        Suite {
+            entry,
+            children: Vec::new(),
+            hooks: Vec::new(),
+            effects: Vec::new(),
+            overrides: Vec::new(),
+        }
+    }
+}
+
+pub(super) fn register<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, call: &Call<'t>) {
+    let entry = entry(ev, chain, call);
+    let Some(table) = chain.table else {
+        add(ev, chain, entry);
+        return;
+    };
+    let Some(rows) = table.read(ev) else {
+        return ev.guarded(
+            Guarded::Repeated(Reason::UnreadableTable),
+            table.value,
+            table.at,
+            |ev| {
+                let value = ev.term(Op::Element, [table.value], table.at);
+                let arguments = Values::from_iter([ev.term(Op::Spread, [value], table.at)]);
+                let row = Row {
+                    table: 0,
+                    index: 0,
+                    value,
+                    written: None,
+                    arguments,
+                    takes_context: false,
+                    is_guess: true,
+                };
+                let title = Title { known: false, ..entry.title.clone() };
+                add(ev, chain, Entry { title, guard: ev.guard, row: Some(Box::new(row)), ..entry });
+            },
+        );
+    };
+    for (element, row) in rows {
+        let title = row_title(ev, &entry.title, &row);
+        let entry = Entry { title, row: Some(Box::new(row)), ..entry.clone() };
+        if !ev.with_element(element, table.at, &mut |ev, _| {
+            add(ev, chain, Entry { guard: ev.guard, ..entry.clone() })
+        }) {
+            break;
+        }
+    }
+}
+
+fn entry<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, call: &Call<'t>) -> Entry<'t> {
+    let parent = chain.suite.unwrap_or(ev.host.current);
+    let (callback, options) = callback_and_options(ev, call);
+    let mut settings = ev.host.suites[parent].entry.settings.clone();
+    settings.mark(chain.marks);
+    settings.conditions.extend(&chain.conditions);
+    for options in options {
+        settings.read_options(ev, options, call.at);
+    }
+    let wrapper = ev.call_sites(ev.host.call_depth).find(|&site| forwards_callback(ev, site));
+    let place = |node: Node| {
+        Key::of(node.tree.path.as_os_str().as_encoded_bytes()).then(u64::from(node.id.0))
+    };
+    let route = wrapper.map(place).into_iter().fold(ev.host.suites[parent].entry.route, Key::then);
+    Entry {
+        title: title_of(ev, call),
+        call: call.at,
+        wrapper,
+        declaration: place(call.at).then(route),
+        parent: Some(parent),
+        callback,
+        settings,
+        guard: ev.guard,
+        row: None,
+        route,
+    }
+}
+
+/// Takes apart `(title, callback, timeout)` and `(title, options, callback)`.
+fn callback_and_options<'t>(ev: &mut Collection<'t>, call: &Call<'t>) -> (Value<'t>, Values<'t>) {
+    let mut rest: Values = call.arguments.iter().skip(1).copied().collect();
+    let is_unknown = |ev: &mut Collection<'t>, value| {
+        let value = if rest.len() > 1 { ev.force(value) } else { value };
+        ev.heap.is_symbolic(value) || ev.heap.function(value).is_some()
+    };
+    let known = rest.iter().position(|&it| ev.heap.function(it).is_some());
+    let callback = known.or_else(|| rest.iter().position(|&it| is_unknown(ev, it)));
+    (callback.map_or(Value::Undefined, |index| rest.remove(index)), rest)
+}
+
+/// Whether the call at `site` was given a function that it has not called, but may have passed on.
+fn forwards_callback<'t>(ev: &Collection<'t>, site: Node<'t>) -> bool {
+    let function = |argument: Node<'t>| match argument.kind() {
+        Kind::Function => Some(argument),
+        _ => argument.symbol()?.callable(),
+    };
+    site.kind() == Kind::Call && site.arguments().filter_map(function).any(|it| !ev.is_running(it))
+}
+
+/// A helper that registers several tests does not stand for any one of them.
+pub(super) fn drop_shared_wrappers(collector: &mut Collector<'_>) {
+    let Collector { tests, suites, .. } = collector;
+    let mut entries: Vec<_> = tests
+        .iter_mut()
+        .map(|it| &mut it.entry)
+        .chain(suites.iter_mut().map(|it| &mut it.entry))
+        .collect();
+    entries.retain(|entry| entry.wrapper.is_some());
+    let mut only_call = FxHashMap::default();
+    for entry in &entries {
+        let call = only_call.entry(entry.wrapper).or_insert(Some(entry.call));
+        *call = call.filter(|&call| call == entry.call);
+    }
+    for entry in entries {
+        entry.wrapper = entry.wrapper.filter(|_| only_call[&entry.wrapper].is_some());
+    }
+}
+
+impl<'t> Settings<'t> {
+    fn mark(&mut self, marks: Marks) {
+        if marks.contains(Marks::SEQUENTIAL) {
+            self.marks -= Marks::CONCURRENT;
+        }
+        self.marks |= marks - Marks::SEQUENTIAL;
+    }
+
+    fn set_option(&mut self, name: &'t str, value: Value<'t>) {
+        match self.options.binary_search_by_key(&name, |&(name, _)| name) {
+            _ if value == Value::Undefined => {}
+            Ok(index) => self.options[index].1 = value,
+            Err(index) => self.options.insert(index, (name, value)),
+        }
+    }
+
+    fn read_options(&mut self, ev: &mut Collection<'t>, options: Value<'t>, at: Node<'t>) {
+        if options.is_nullish() {
+            return;
+        }
+        let forced = ev.force(options);
+        let Some(entries) = forced.object().and_then(|_| ev.entries(forced, at)) else {
+            return self.set_option("timeout", forced);
+        };
+        for (name, value) in entries {
+            let Some(Link::Mark(mark)) = ev.host.runner.link(name) else {
+                self.set_option(name, value);
+                continue;
+            };
+            match ev.truth(value) {
+                Some(true) => self.mark(mark),
+                Some(false) if mark == Marks::SKIP => {}
+                Some(false) => self.marks -= mark,
+                None if mark == Marks::SKIP => self.conditions.push((value, true)),
+                None if mark == Marks::FAILS => self.set_option(name, value),
+                None => self.marks |= mark & Marks::CONCURRENT,
+            }
+        }
+    }
+}
+
+fn title_of<'t>(ev: &mut Collection<'t>, call: &Call<'t>) -> Title {
+    let value = ev.force(call.argument(0));
+    let text = match ev
+        .heap
+        .get(value)
+        .map(|it| it.origin)
+        .filter(|it| it.is_callable() && !ev.heap.is_symbolic(value))
+    {
+        Some(callable) => Some(
+            Some(callable.callable_name()).filter(|it| !it.is_empty()).unwrap_or("<anonymous>"),
+        ),
+        None => ev.to_text(value),
+    };
+    let written = || {
+        let origin = ev
+            .heap
+            .get(call.argument(0))
+            .map(|it| it.origin)
+            .filter(|it| it.kind() == Kind::Template);
+        let argument = origin.or_else(|| call.at.arguments().next().filter(|_| call.env.is_some()));
+        argument.map_or("<unknown>", |it| it.source().trim_matches(['`', '\'', '"']))
+    };
+    Title { known: text.is_some(), text: text.unwrap_or_else(written).into() }
+}
+
+fn row_title<'t>(ev: &mut Collection<'t>, template: &Title, row: &Row<'t>) -> Title {
+    let (style, index) = (ev.host.project.title_style, row.index as usize);
+    let format = |data: Data| title::format(style, &template.text, &data, index);
+    if !template.known || !template.text.contains(['%', '$']) {
+        return template.clone();
+    }
+    // Imports are opened only for a title that shows them.
+    let text = format(ev.data_at_hand(row.value, TITLE_VALUES))
+        .or_else(|| format(ev.data(row.value, TITLE_VALUES)));
+    Title {
+        known: text.is_some(),
+        text: text.map_or_else(|| template.text.clone(), String::into_boxed_str),
+    }
+}
+
+/// Adds a test or suite to its parent. False once the file's budget has run out.
+fn add<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, mut entry: Entry<'t>) -> bool {
+    let function = ev.heap.function(entry.callback);
+    let work = WORK_PER_ENTRY + function.map_or(0, |it| it.descendants().len());
+    let Some(work_left) = ev.host.work_left.checked_sub(work) else {
+        // One test stands for all the rest.
+        if std::mem::take(&mut ev.host.work_left) > 0 {
+            let gap = Some((Reason::EvaluationLimit, entry.call));
+            add_test(&mut ev.host, Test { entry, fixtures: Rc::default(), cells: None, gap });
+        }
+        return false;
+    };
+    ev.host.work_left = work_left.max(1);
+    if let Api::Suite(_) = chain.api {
+        let (id, parent) = (ev.host.suites.len(), entry.parent.unwrap_or_default());
+        ev.host.suites[parent].children.push(Child::Suite(id));
+        ev.host.suites.push(Suite::new(entry));
+        if !ev.host.runner.defers_suites {
+            run_suite(ev, id);
+        }
+        return true;
+    }
+    let repeated = ev.heap.guards(entry.guard).find_map(|(guard, kind, _)| match kind {
+        Guarded::Repeated(reason) => Some((reason, ev.heap[guard].origin)),
+        _ => None,
+    });
+    entry.title.known &= repeated.is_none();
+    let gap = match ev.heap.shape(entry.callback) {
+        _ if chain.api == Api::Benchmark => Some((Reason::Benchmark, entry.call)),
+        Some(&Shape::Unknown(reason)) => Some((reason, entry.call)),
+        _ => repeated,
+    };
+    let cells = entry.row.as_ref().and_then(|row| {
+        let count = if row.takes_context { 1 } else { usize::MAX };
+        let call = Call::implicit(entry.callback, row.arguments.clone(), entry.call);
+        let bound = ev.metered(function?, |ev| ev.quietly(|ev| ev.bind_parameters(&call, count)));
+        Some((bound??, count))
+    });
+    add_test(&mut ev.host, Test { entry, fixtures: Rc::clone(&chain.fixtures), cells, gap });
+    true
+}
+
+fn add_test<'t>(collector: &mut Collector<'t>, test: Test<'t>) {
+    collector.suites[test.entry.parent.unwrap_or_default()]
+        .children
+        .push(Child::Test(collector.tests.len()));
+    collector.tests.push(test);
+}
+
+fn run_suite(ev: &mut Collection<'_>, id: SuiteId) {
+    let Entry { callback, call: at, guard, ref row, .. } = ev.host.suites[id].entry;
+    let arguments = match row {
+        Some(row) => row.arguments.clone(),
+        None => {
+            let mut test = Chain::new(Api::Test(Marks::empty()));
+            test.suite = Some(id);
+            Values::from_iter([native(ev, Native::Chain(test), at)])
+        }
+    };
+    let outer = (ev.host.current, ev.host.call_depth, ev.guard, ev.mode);
+    (ev.host.current, ev.host.call_depth, ev.guard) = (id, ev.call_depth(), guard);
+    ev.mode.survey = ev.heap.guards(guard).any(|(_, kind, _)| matches!(kind, Guarded::Repeated(_)));
+    let logged = ev.effects.len();
+    let call = Call::implicit(ev.force(callback), arguments, at);
+    let ran = ev.metered(at, |ev| ev.invoke(&call, true)).flatten().is_some();
+    if !ran && callback != Value::Undefined {
+        let entry = Entry {
+            parent: Some(id),
+            title: Title { text: "<unknown>".into(), known: false },
+            row: None,
+            ..ev.host.suites[id].entry.clone()
+        };
+        add_test(
+            &mut ev.host,
+            Test {
+                entry,
+                fixtures: Rc::default(),
+                cells: None,
+                gap: Some((Reason::UnreadableCallback, at)),
+            },
+        );
+    }
+    ev.host.suites[id].effects = ev.effects.split_off(logged);
+    (ev.host.current, ev.host.call_depth, ev.guard, ev.mode) = outer;
+}
+
+/// Runs the callbacks that were deferred until that of `suite` had finished, depth first.
+pub(super) fn finish_suite(ev: &mut Collection<'_>, suite: SuiteId) {
+    let mut pending = vec![(suite, 0)];
+    while let Some((suite, index)) = pending.pop() {
+        let Some(&child) = ev.host.suites[suite].children.get(index) else {
+            count_unknown_wrappers(ev, suite);
+            continue;
+        };
+        pending.push((suite, index + 1));
+        if let Child::Suite(child) = child {
+            if pending.len() > MAX_SUITE_DEPTH {
+                ev.host.work_left = ev.host.work_left.min(1);
+            }
+            if ev.host.runner.defers_suites {
+                run_suite(ev, child);
+            }
+            pending.push((child, 0));
+        }
+    }
+}
+
+/// Later passes recurse over suites.
+const MAX_SUITE_DEPTH: usize = 500;
+
+/// A call that was not followed probably declares a test if it was given a title and a callback
+/// that asserts.
+fn count_unknown_wrappers(ev: &mut Collection<'_>, suite: SuiteId) {
+    for index in 0..ev.host.suites[suite].effects.len() {
+        let effect = ev.host.suites[suite].effects[index];
+        let EffectKind::Call { term, discarded: true } = effect.kind else { continue };
+        let Some((Op::Call, &[callee, title, .., callback])) = ev.heap.term(term) else { continue };
+        let is_external = matches!(
+            ev.heap.shape(ev.heap.chain_root(callee)),
+            Some(Shape::Import { .. } | Shape::Global(_))
+        );
+        let names = |function: Node, is_wanted: fn(&str) -> bool| {
+            function.descendants().filter_map(Node::external_name).any(is_wanted)
+        };
+        let is_test =
+            |function| names(function, runner::asserts) && !names(function, runner::declares);
+        if is_external && ev.is_text(title) && ev.heap.function(callback).is_some_and(is_test) {
+            let call = Call::implicit(callee, Values::from_iter([title, callback]), effect.at);
+            let mut chain = Chain::new(Api::Test(Marks::empty()));
+            chain.suite = Some(suite);
+            let mut entry = entry(ev, &chain, &call);
+            entry.title.known = false;
+            add_test(
+                &mut ev.host,
+                Test {
+                    entry,
+                    fixtures: Rc::default(),
+                    cells: None,
+                    gap: Some((Reason::UnknownWrapper, effect.at)),
+                },
+            );
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Analyzes one test file as one project runs it. Every later look at a file comes through here.
+
+use oxc_allocator::Allocator;
+use rustc_hash::FxHashMap;
+
+use crate::collect::{self, Collection};
+use crate::fingerprint::Fingerprints;
+use crate::key::Key;
+use crate::options::Options;
+use crate::project::{Project, TestFile};
+use crate::summarize::{Origins, summarize};
+use crate::summary::FileSummary;
+use crate::syntax::{Modules, Tree};
+use crate::verify::{self, Verdict};
+
+/// A test file with its trees and its heap still at hand.
+pub(crate) struct File<'t> {
+    pub(crate) collection: Collection<'t>,
+    pub(crate) summary: FileSummary,
+    /// What each entry of the summary was made from.
+    pub(crate) origins: Origins<'t>,
+}
+
+/// What a file is analyzed with.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'t> {
+    pub(crate) options: &'t Options,
+    pub(crate) modules: &'t Modules,
+    pub(crate) file: &'t TestFile,
+    pub(crate) project: &'t Project,
+}
+
+impl<'t> File<'t> {
+    /// Collects the file and makes its keys. `strings` holds the text that evaluation makes.
+    pub(crate) fn new(tree: &'t Tree, setting: Setting<'t>, strings: &'t Allocator) -> File<'t> {
+        let collection = collect::collect(tree, setting.project, setting.modules, strings);
+        let (summary, origins) = summarize(&collection, &mut fingerprints(&collection), setting);
+        File { collection, summary, origins }
+    }
+
+    /// For tracing the tokens of bodies. It agrees with the summary only until `verify` has run.
+    pub(crate) fn fingerprints(&self) -> Fingerprints<'_, 't> {
+        fingerprints(&self.collection)
+    }
+
+    /// Runs the checks on the tests whose keys collide in the file, and on those that
+    /// `collides_elsewhere`. Returns the verdicts by index into the summary.
+    pub(crate) fn verify(
+        &mut self,
+        collides_elsewhere: impl Fn(usize) -> bool,
+    ) -> Vec<(usize, Verdict<'t>)> {
+        let identities: Vec<_> = self.summary.tests.iter().map(|test| test.identity()).collect();
+        let mut counts = FxHashMap::<Key, u32>::default();
+        identities.iter().flatten().for_each(|&identity| *counts.entry(identity).or_default() += 1);
+        let mut summary_index = vec![None; self.collection.host.tests.len()];
+        for (index, identity) in identities.iter().enumerate() {
+            if identity.is_some_and(|it| counts[&it] > 1 || collides_elsewhere(index)) {
+                summary_index[self.origins.tests[index].index] = Some(index);
+            }
+        }
+        let is_candidate: Vec<_> = summary_index.iter().map(Option::is_some).collect();
+        if !is_candidate.contains(&true) {
+            return Vec::new();
+        }
+        let verdicts = verify::verify(&mut self.collection, &is_candidate).into_iter();
+        let verdicts: Vec<_> =
+            verdicts.filter_map(|(test, verdict)| Some((summary_index[test]?, verdict))).collect();
+        for (index, verdict) in &verdicts {
+            let apart = self.apart(*index, verdict);
+            let test = &mut self.summary.tests[*index];
+            (test.apart, test.is_checked) = (apart, true);
+        }
+        verdicts
+    }
+
+    /// Zero when the verdict found nothing.
+    fn apart(&self, index: usize, verdict: &Verdict<'t>) -> Key {
+        let (summary, test) = (&self.summary, &self.summary.tests[index]);
+        let is_known =
+            test.title.known && summary.ancestors(test.suite).all(|suite| suite.title.known);
+        if verdict.alone.is_some() || verdict.reads_title.is_some() && !is_known {
+            return self.collection.host.file_key().then(index as u64);
+        }
+        let title =
+            verdict.reads_title.map(|_| Key::of(summary.full_title(test.suite, &test.title)));
+        let mut writes: Vec<_> = verdict.writes.iter().map(|&(id, _)| id).collect();
+        writes.sort_unstable();
+        writes.dedup();
+        title.into_iter().chain(writes).collect()
+    }
+}
+
+fn fingerprints<'c, 't>(collection: &'c Collection<'t>) -> Fingerprints<'c, 't> {
+    let collector = &collection.host;
+    Fingerprints::new(&collection.heap, &collector.project.resolver, collector.runner.modules)
+}

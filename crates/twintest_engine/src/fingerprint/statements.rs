@@ -1,0 +1,111 @@
+//! What kind of thing a statement is: a stub, an assertion, or something that can be repeated.
+
+use oxc_syntax::operator::{AssignmentOperator, UnaryOperator};
+
+use super::reflection::matcher_of;
+use crate::runner::doubles::{self, Action};
+use crate::syntax::{Kind, Node};
+
+pub(super) fn statements(function: Node<'_>) -> impl Iterator<Item = Node<'_>> + Clone {
+    function.parts::<3>()[2].children()
+}
+
+/// The expression that a statement evaluates or returns, without any `await`.
+fn expression(statement: Node<'_>) -> Option<Node<'_>> {
+    let expression =
+        matches!(statement.kind(), Kind::Statement | Kind::Return).then(|| statement.first())?;
+    Some(if expression.kind() == Kind::Await { expression.first() } else { expression })
+}
+
+/// Whether a function is empty or a placeholder.
+pub(super) fn is_trivial(function: Node<'_>) -> bool {
+    let mut statements = function.parts::<3>()[2].children_with_trivia();
+    match (statements.next(), statements.next()) {
+        (None, _) => true,
+        (Some(only), None) => expression(only).is_some_and(is_stub),
+        _ => false,
+    }
+}
+
+fn is_stub(node: Node<'_>) -> bool {
+    let name = |node: Node<'_>| {
+        node.external_name().or(node.symbol().map(|it| it.name())).map(str::to_owned)
+    };
+    let takes_true = |call: Node<'_>| {
+        call.arguments().map(|it| it.kind() == Kind::Boolean && it.bits() == 1).eq([true])
+    };
+    match node.kind() {
+        Kind::Empty | Kind::Null | Kind::Undefined => true,
+        Kind::Unary(UnaryOperator::Void) => node.first().kind() == Kind::Number,
+        Kind::Call if node.arguments().next().is_none() => match node.method_name() {
+            Some(method) => {
+                method == "resolve" && node.first().first().external_name() == Some("Promise")
+            }
+            None => {
+                matches!(name(node.first()).as_deref(), Some("todo" | "pending" | "notImplemented"))
+            }
+        },
+        Kind::Call if node.method_name() == Some("toBe") && takes_true(node) => {
+            let subject = node.first().first();
+            subject.kind() == Kind::Call
+                && name(subject.first()).as_deref() == Some("expect")
+                && takes_true(subject)
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn is_assertion(node: Node<'_>) -> bool {
+    node.kind() == Kind::Call && matcher_of(node).is_some()
+}
+
+/// Whether a statement is an assertion that calls nothing and changes nothing.
+pub(super) fn is_passive_assertion(statement: Node<'_>) -> bool {
+    let is_active = |it: Node<'_>| {
+        let kind = it.kind();
+        kind.is_invocation() && !is_assertion(it)
+            || kind.is_write()
+            || it.is_callable()
+            || kind == Kind::Await
+    };
+    let throws = |call| matcher_of(call).is_some_and(|it| it.starts_with("toThrow"));
+    statement.kind() == Kind::Statement
+        && is_assertion(statement.first())
+        && !throws(statement.first())
+        && !statement.descendants().any(is_active)
+}
+
+/// Whether running a function twice in a row is the same as running it once.
+pub(crate) fn is_idempotent(function: Node<'_>) -> bool {
+    statements(function)
+        .all(|statement| expression(statement).is_some_and(is_idempotent_expression))
+}
+
+fn is_idempotent_expression(node: Node<'_>) -> bool {
+    let is_place = |node: Node<'_>| {
+        let is_cast =
+            |it: Node<'_>| it.method_name().and_then(doubles::library_action) == Some(Action::Cast);
+        node.descendants()
+            .all(|it| !it.kind().is_write() && (!it.kind().is_invocation() || is_cast(it)))
+    };
+    match (node.kind(), node.method_name()) {
+        (Kind::Assign(AssignmentOperator::Assign), _) => {
+            let [target, value] = node.parts();
+            let is_new_data = value.kind() == Kind::New
+                && is_place(value.first())
+                && value.arguments().all(Node::is_literal_data);
+            is_place(target) && (value.is_literal_data() || is_new_data)
+        }
+        (Kind::Call, Some(method)) if node.arguments().next().is_none() => {
+            let receiver = node.first().first();
+            let is_library = receiver.external_name() == Some(doubles::LIBRARY);
+            let action = if is_library {
+                doubles::library_action(method)
+            } else {
+                doubles::mock_action(method)
+            };
+            is_place(receiver) && (method == "clear" || action.is_some_and(Action::undoes))
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,125 @@
+//! The one table of what the methods of `vi` and of mocks leave behind, and what undoes it.
+
+/// The library that makes test doubles, as `Api::Library` names it.
+pub(crate) const LIBRARY: &str = "vi";
+
+bitflags::bitflags! {
+    /// The kinds of state that outlive a test.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub(crate) struct Residue: u8 {
+        const CALLS = 1;
+        const IMPLEMENTATION = 1 << 1;
+        /// Values queued with `Once`.
+        const QUEUE = 1 << 2;
+        const SPY = 1 << 3;
+        const ENV = 1 << 4;
+        const GLOBAL = 1 << 5;
+        const MODULE = 1 << 6;
+        const CLOCK = 1 << 7;
+        /// All that a mock keeps.
+        const MOCK = Self::CALLS.bits() | Self::IMPLEMENTATION.bits() | Self::QUEUE.bits() | Self::SPY.bits();
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    /// Makes a mock.
+    Make,
+    /// Returns its argument.
+    Cast,
+    /// Puts something in place of what was there.
+    Set(Residue),
+    /// Builds on what was there.
+    Add(Residue),
+    /// Undoes it for its receiver, or for its first argument.
+    Undo(Residue),
+    UndoAll(Residue),
+    /// Undoes all that spies keep.
+    RestoreSpies,
+    /// Replaces a module, or takes that back, before the file's imports run.
+    HoistModule,
+    /// Runs its callback before the file's imports.
+    HoistCode,
+    /// Loads a module.
+    Load,
+}
+
+/// What `vi.NAME()` does.
+pub(crate) fn library_action(name: &str) -> Option<Action> {
+    Some(match name {
+        "fn" => Action::Make,
+        "mocked" => Action::Cast,
+        "spyOn" => Action::Set(Residue::SPY),
+        "stubEnv" => Action::Set(Residue::ENV),
+        "stubGlobal" => Action::Set(Residue::GLOBAL),
+        "doMock" => Action::Set(Residue::MODULE),
+        "useFakeTimers" | "setSystemTime" => Action::Set(Residue::CLOCK),
+        "doUnmock" => Action::Undo(Residue::MODULE),
+        "clearAllMocks" => Action::UndoAll(Residue::CALLS),
+        "resetAllMocks" => Action::UndoAll(Residue::MOCK),
+        "restoreAllMocks" => Action::RestoreSpies,
+        "unstubAllEnvs" => Action::UndoAll(Residue::ENV),
+        "unstubAllGlobals" => Action::UndoAll(Residue::GLOBAL),
+        "useRealTimers" => Action::UndoAll(Residue::CLOCK),
+        "mock" | "unmock" => Action::HoistModule,
+        "hoisted" => Action::HoistCode,
+        "importActual" | "importMock" => Action::Load,
+        _ if name.starts_with("advanceTimers")
+            || name.starts_with("run") && name.contains("Timers") =>
+        {
+            Action::Add(Residue::CLOCK)
+        }
+        _ => return None,
+    })
+}
+
+/// What `mock.NAME()` does. Each of these returns the mock.
+pub(crate) fn mock_action(name: &str) -> Option<Action> {
+    Some(match name.strip_prefix("mock")? {
+        "Clear" => Action::Undo(Residue::CALLS),
+        "Reset" | "Restore" => Action::Undo(Residue::MOCK),
+        "Name" => Action::Cast,
+        rest => match (rest.strip_suffix("Once").unwrap_or(rest), rest.ends_with("Once")) {
+            (
+                "Implementation" | "ReturnValue" | "ResolvedValue" | "RejectedValue" | "ReturnThis"
+                | "Throw",
+                once,
+            ) => {
+                if once {
+                    Action::Add(Residue::QUEUE)
+                } else {
+                    Action::Set(Residue::IMPLEMENTATION)
+                }
+            }
+            _ => return None,
+        },
+    })
+}
+
+/// Whether a matcher, or a property of a mock, reads the mock's calls.
+pub(crate) fn reads_calls(name: &str) -> bool {
+    name == "mock"
+        || ["Called", "Returned", "Resolved"].iter().any(|word| name.contains(word))
+            && !name.starts_with("mock")
+        || name.starts_with("toReturn")
+        || name.starts_with("called")
+        || name == "callCount"
+}
+
+impl Action {
+    /// Whether its first argument is a module specifier.
+    pub(crate) fn takes_specifier(self) -> bool {
+        matches!(
+            self,
+            Action::HoistModule
+                | Action::Load
+                | Action::Set(Residue::MODULE)
+                | Action::Undo(Residue::MODULE)
+        )
+    }
+
+    /// Whether doing it twice is the same as doing it once, and it only takes state away.
+    pub(crate) fn undoes(self) -> bool {
+        matches!(self, Action::Undo(_) | Action::UndoAll(_) | Action::RestoreSpies)
+    }
+}

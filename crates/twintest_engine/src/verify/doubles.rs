@@ -1,0 +1,232 @@
+//! What mocks, spies, stubs and the fake clock leave behind.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Alone;
+use super::effects::Invocation;
+use super::ledger::{Ledger, Phase, Root, Write, WriteKind};
+use super::place::{Path, Place, key_of, places};
+use crate::collect::doubles_action;
+use crate::eval::{Effect, EffectKind, Heap, ObjectId, Op, Shape, Value};
+use crate::key::Key;
+use crate::project::AutoResets;
+use crate::runner::doubles::{Action, Residue};
+use crate::syntax::Node;
+
+/// When mocks may last have been called, and when they were cleared, by the ledger's clock.
+#[derive(Default)]
+pub(super) struct Calls {
+    /// The last time that the running test, and any earlier test, ran code.
+    now: u64,
+    earlier: u64,
+    /// The objects that the running test has named, and when earlier tests that named each ran.
+    named: Vec<ObjectId>,
+    pending: FxHashSet<ObjectId>,
+    named_earlier: FxHashMap<ObjectId, u64>,
+    cleared: FxHashMap<Place, u64>,
+    all_cleared: u64,
+    spies: FxHashSet<Place>,
+    spies_restored: u64,
+}
+
+impl Calls {
+    pub(super) fn note_use(&mut self, object: ObjectId) {
+        self.named.push(object);
+    }
+}
+
+/// A function that `effect` puts in place of an import or a global.
+pub(super) fn stand_in<'t>(heap: &Heap<'t>, effect: &Effect<'t>) -> Option<Value<'t>> {
+    let EffectKind::Call { term, .. } = effect.kind else { return None };
+    let (Op::Call, &[callee, .., last]) = heap.term(term)? else { return None };
+    matches!(doubles_action(heap, callee)?, Action::Set(Residue::GLOBAL | Residue::IMPLEMENTATION))
+        .then_some(last)
+        .filter(|it| !it.is_primitive())
+}
+
+fn is_double(write: &Write<'_>, residue: Residue) -> bool {
+    matches!(write.kind, WriteKind::Double(it) if residue.contains(it))
+}
+
+fn is_at(write: &Write<'_>, place: &Place) -> bool {
+    write.object == Some(place.object) && write.path == place.path
+}
+
+impl<'t> Ledger<'t> {
+    pub(super) fn note_activity(&mut self) {
+        self.clock += 1;
+        if self.run.phase != Phase::After {
+            self.calls.now = self.clock;
+        }
+    }
+
+    /// A mock whose values were queued outside the tests has used some up if this test used it.
+    pub(super) fn end_body(&mut self) {
+        let named: FxHashSet<_> = self.calls.named.drain(..).collect();
+        let is_used = |it: &&Write<'t>| {
+            it.kind == WriteKind::Double(Residue::QUEUE)
+                && (!it.path.is_empty() || it.object.is_some_and(|it| named.contains(&it)))
+        };
+        for queue in self.ambient().filter(is_used).cloned().collect::<Vec<_>>() {
+            self.write(Root::Ambient, queue.kind, (queue.object, &queue.path), queue.at, false);
+        }
+        self.calls.pending = named;
+    }
+
+    /// From now on, the calls that the test made are those of an earlier test.
+    pub(super) fn end_test(&mut self) {
+        let calls = &mut self.calls;
+        calls.earlier = calls.now;
+        calls.named.clear();
+        calls.named_earlier.extend(calls.pending.drain().map(|object| (object, calls.now)));
+    }
+
+    pub(super) fn read_calls(&mut self, heap: &Heap<'t>, mock: Value<'t>, at: Node<'t>) {
+        for place in places(heap, mock, at) {
+            if self.owns(heap, place.object) {
+                continue;
+            }
+            // Imported code may call an import, a spy or a file's mock without a test naming it.
+            let is_in_suite = heap[place.object].binding.is_some_and(|slot| {
+                heap[heap[slot].frame].parent.is_some()
+                    && heap[place.object].origin.owner().0.parent().kind().is_invocation()
+                    && !heap[place.object]
+                        .origin
+                        .ancestors()
+                        .any(|it| it.method_name() == Some("hoisted"))
+            });
+            let is_spy = self.calls.spies.contains(&place);
+            let called = match is_in_suite && !is_spy {
+                true => self.calls.named_earlier.get(&place.object).copied().unwrap_or(0),
+                false => self.calls.earlier,
+            };
+            let restored = if is_spy { self.calls.spies_restored } else { 0 };
+            let cleared = self
+                .calls
+                .cleared
+                .get(&place)
+                .copied()
+                .unwrap_or(0)
+                .max(self.calls.all_cleared)
+                .max(restored);
+            if self.is_concurrent() {
+                self.set_apart(Alone::Concurrent, at);
+            } else if called > cleared {
+                let id = self.new_id();
+                self.run.verdict.writes.push((id, at));
+            }
+        }
+    }
+
+    pub(super) fn on_double(&mut self, heap: &Heap<'t>, action: Action, call: &Invocation<'_, 't>) {
+        let Some((receiver, method)) = heap.method(call.callee) else { return };
+        let first = call.arguments.first().copied().unwrap_or_default();
+        let (at, is_certain) = (call.at, call.is_certain);
+        self.clock += 1;
+        match action {
+            Action::UndoAll(residue) if is_certain => self.undo_all(residue, Some(at)),
+            Action::RestoreSpies if is_certain => self.restore_spies(Some(at)),
+            Action::Set(residue) | Action::Add(residue) | Action::Undo(residue)
+                if !Residue::MOCK.contains(residue) =>
+            {
+                let path: Path =
+                    (residue != Residue::CLOCK).then(|| key_of(first)).into_iter().collect();
+                let is_same = |it: &Write<'t>| is_double(it, residue) && it.is_under(&path);
+                let is_undone = action.undoes() && is_certain && self.undo(Some(at), is_same);
+                if matches!(action, Action::Set(_))
+                    && is_certain
+                    && (method != "setSystemTime" || self.run.phase != Phase::After)
+                {
+                    self.reset(Root::Ambient, is_same);
+                }
+                if !is_undone {
+                    self.write(
+                        Root::Ambient,
+                        WriteKind::Double(residue),
+                        (None, &path),
+                        at,
+                        action.undoes(),
+                    );
+                }
+            }
+            Action::Set(residue) | Action::Add(residue) | Action::Undo(residue) => {
+                let places =
+                    places(heap, if residue == Residue::SPY { call.term } else { receiver }, at);
+                let is_certain = is_certain && places.len() == 1;
+                for place in places {
+                    if !self.owns(heap, place.object) {
+                        self.on_mock(action, residue, place, is_certain, at);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn on_mock(
+        &mut self,
+        action: Action,
+        residue: Residue,
+        place: Place,
+        is_certain: bool,
+        at: Node<'t>,
+    ) {
+        let is_same = |it: &Write<'t>| is_double(it, residue) && is_at(it, &place);
+        match action {
+            // `spy?.mockRestore()` is skipped only when there is no spy.
+            Action::Undo(_) => {
+                self.undo(Some(at), |it| is_certain && is_same(it));
+                self.calls.cleared.extend(is_certain.then(|| (place, self.clock)));
+                return;
+            }
+            // A value that a test queues is used up by that test.
+            Action::Add(_) if self.run.phase == Phase::Body => return,
+            Action::Set(_) if is_certain => _ = self.reset(Root::Ambient, is_same),
+            _ => {}
+        }
+        self.write(
+            Root::Ambient,
+            WriteKind::Double(residue),
+            (Some(place.object), &place.path),
+            at,
+            false,
+        );
+        if residue == Residue::SPY && self.calls.spies.insert(place.clone()) {
+            self.calls.cleared.insert(place, self.clock);
+        }
+    }
+
+    fn undo_all(&mut self, residue: Residue, at: Option<Node<'t>>) {
+        self.undo(at, |it| is_double(it, residue));
+        if residue.contains(Residue::CALLS) {
+            self.calls.all_cleared = self.clock;
+        }
+    }
+
+    fn restore_spies(&mut self, at: Option<Node<'t>>) {
+        let spies = std::mem::take(&mut self.calls.spies);
+        let is_spy = |it: &Write<'t>| {
+            it.object.is_some_and(|object| spies.contains(&Place { object, path: it.path.clone() }))
+        };
+        self.undo(at, |it| is_double(it, Residue::MOCK) && is_spy(it));
+        (self.calls.spies, self.calls.spies_restored) = (spies, self.clock);
+    }
+
+    /// What the config resets before each test.
+    pub(super) fn auto_reset(&mut self, resets: AutoResets) {
+        self.clock += 1;
+        let residues = [
+            (resets.clear_mocks, Residue::CALLS),
+            (resets.reset_mocks, Residue::MOCK),
+            (resets.unstub_envs, Residue::ENV),
+            (resets.unstub_globals, Residue::GLOBAL),
+        ];
+        residues
+            .into_iter()
+            .filter(|(is_on, _)| *is_on)
+            .for_each(|(_, residue)| self.undo_all(residue, None));
+        if resets.restore_mocks {
+            self.restore_spies(None);
+        }
+    }
+}

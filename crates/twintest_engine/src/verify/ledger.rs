@@ -1,0 +1,358 @@
+//! The writes to shared state that nothing has reset, and which of them the running test reads.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::doubles::Calls;
+use super::place::{ANY, Path};
+use super::{Alone, Verdict};
+use crate::collect::SuiteId;
+use crate::eval::{Heap, ObjectId, Shape, SlotId, Value};
+use crate::key::Key;
+use crate::runner::doubles::Residue;
+use crate::syntax::{Flags, Node};
+
+/// Past this many writes to one root, they count as one that only a new value resets.
+const MAX_WRITES: usize = 1_024;
+/// The objects that reads may visit in a file.
+const MAX_VISITS: usize = 20_000_000;
+
+pub(super) struct Ledger<'t> {
+    /// Makes the identities of this file's writes unlike those of any other.
+    salt: Key,
+    pub(super) clock: u64,
+    writes: FxHashMap<Root, Vec<Write<'t>>>,
+    pub(super) calls: Calls,
+    pub(super) run: Running<'t>,
+    /// The suites around the current run, outermost first.
+    suites: Vec<Running<'t>>,
+    /// What concurrent tests write.
+    overlapped: FxHashMap<Root, Node<'t>>,
+    visits_left: usize,
+    pub(super) gave_up: Option<Node<'t>>,
+}
+
+/// What a test must name to read a write.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Root {
+    Slot(SlotId),
+    Object(ObjectId),
+    Module(Key),
+    /// Every test reads it.
+    Ambient,
+}
+
+#[derive(Clone)]
+pub(super) struct Write<'t> {
+    pub(super) kind: WriteKind,
+    /// The import, global or mock that an ambient write is to.
+    pub(super) object: Option<ObjectId>,
+    pub(super) path: Path,
+    pub(super) at: Node<'t>,
+    id: Key,
+    owner: Owner,
+    /// It stands for a write of a suite's set-up that has been undone.
+    is_undone: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum WriteKind {
+    /// An assignment, or a known mutator.
+    Certain,
+    /// A call whose result is discarded.
+    Presumed,
+    /// Made by a function that stands in for an import.
+    Background,
+    Double(Residue),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Owner {
+    Suite(SuiteId),
+    Test(usize),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Phase {
+    Collection,
+    Before,
+    Body,
+    After,
+}
+
+/// One test with its hooks, or the once-only hooks of one suite.
+pub(super) struct Running<'t> {
+    pub(super) owner: Owner,
+    pub(super) phase: Phase,
+    pub(super) verdict: Verdict<'t>,
+    pub(super) context: Value<'t>,
+    pub(super) is_background: bool,
+    is_concurrent: bool,
+    /// What was made from these on is its own.
+    first: (ObjectId, SlotId),
+    read: FxHashSet<Root>,
+    visited: FxHashSet<(ObjectId, bool)>,
+    seen: FxHashSet<Key>,
+}
+
+impl<'t> Running<'t> {
+    fn new(owner: Owner, first: (ObjectId, SlotId), is_concurrent: bool) -> Running<'t> {
+        Running {
+            owner,
+            phase: Phase::Collection,
+            verdict: Verdict::default(),
+            context: Value::Undefined,
+            is_background: false,
+            is_concurrent,
+            first,
+            read: FxHashSet::default(),
+            visited: FxHashSet::default(),
+            seen: FxHashSet::default(),
+        }
+    }
+
+    pub(super) fn is_test(&self) -> bool {
+        matches!(self.owner, Owner::Test(_))
+    }
+}
+
+impl Write<'_> {
+    /// Whether setting `path` anew replaces what this wrote.
+    pub(super) fn is_under(&self, path: &[Key]) -> bool {
+        self.path.starts_with(path) && !path.contains(&ANY)
+    }
+}
+
+impl<'t> Ledger<'t> {
+    pub(super) fn new(salt: Key) -> Ledger<'t> {
+        Ledger {
+            salt,
+            clock: 0,
+            writes: FxHashMap::default(),
+            calls: Calls::default(),
+            run: Running::new(Owner::Suite(0), (ObjectId(u32::MAX), SlotId(u32::MAX)), false),
+            suites: Vec::new(),
+            overlapped: FxHashMap::default(),
+            visits_left: MAX_VISITS,
+            gave_up: None,
+        }
+    }
+
+    /// Starts a suite or a test. It has read whatever the hooks of its suites have.
+    pub(super) fn begin(&mut self, owner: Owner, heap: &Heap<'t>, is_concurrent: bool) {
+        let mut run = Running::new(owner, (heap.next_object(), heap.next_slot()), is_concurrent);
+        run.verdict.writes.clone_from(&self.run.verdict.writes);
+        self.suites.push(std::mem::replace(&mut self.run, run));
+    }
+
+    /// Goes on with a suite after some of its tests have run.
+    pub(super) fn resume(&mut self, heap: &Heap<'t>) {
+        self.run.first = (heap.next_object(), heap.next_slot());
+        self.run.visited.clear();
+    }
+
+    pub(super) fn end(&mut self) -> (Verdict<'t>, FxHashSet<Root>) {
+        let outer = self.suites.pop().expect("each end has its begin");
+        let Running { owner, mut verdict, read, .. } = std::mem::replace(&mut self.run, outer);
+        if let Owner::Suite(_) = owner {
+            self.reset(Root::Ambient, |write| write.is_undone && write.owner == owner);
+        }
+        verdict.alone = verdict.alone.or(self.gave_up.map(|at| (Alone::Limit, at)));
+        (verdict, read)
+    }
+
+    /// Makes every test of the file read something that no test of another file does.
+    pub(super) fn mark_file(&mut self, at: Node<'t>) {
+        self.run.verdict.writes = vec![(self.salt, at)];
+    }
+
+    pub(super) fn ambient_writes(&self) -> u64 {
+        self.writes.get(&Root::Ambient).and_then(|it| it.last()).map_or(0, |write| write.id.0)
+    }
+
+    /// Whether the current run made an object for itself.
+    pub(super) fn owns(&self, heap: &Heap<'t>, id: ObjectId) -> bool {
+        let object = &heap[id];
+        // These are made when they are first needed, but were always there.
+        let is_lazy = matches!(object.shape, Shape::Import { .. } | Shape::Global(_))
+            || object.origin.is(Flags::DECLARATION);
+        id >= self.run.first.0 && !object.foreign && !is_lazy && self.run.is_test()
+    }
+
+    pub(super) fn owns_slot(&self, heap: &Heap<'t>, slot: SlotId) -> bool {
+        slot >= self.run.first.1 && !heap[heap[slot].frame].foreign
+    }
+
+    fn is_active(&self, owner: Owner) -> bool {
+        owner == self.run.owner || self.suites.iter().any(|suite| suite.owner == owner)
+    }
+
+    /// An identity that nothing else has.
+    pub(super) fn new_id(&mut self) -> Key {
+        self.clock += 1;
+        self.salt.then(self.clock)
+    }
+
+    /// Records a write. A `repeatable` one has the same effect each time that its code runs.
+    pub(super) fn write(
+        &mut self,
+        root: Root,
+        kind: WriteKind,
+        target: (Option<ObjectId>, &[Key]),
+        at: Node<'t>,
+        repeatable: bool,
+    ) {
+        let id = if repeatable {
+            self.salt.then(u64::from(at.id.0)).then(at.source())
+        } else {
+            self.new_id()
+        };
+        let kind = if self.run.is_background && root != Root::Ambient {
+            WriteKind::Background
+        } else {
+            kind
+        };
+        let mut new = Write {
+            kind,
+            object: target.0,
+            path: target.1.into(),
+            at,
+            id,
+            owner: self.run.owner,
+            is_undone: false,
+        };
+        if self.run.is_concurrent {
+            self.overlapped.entry(root).or_insert(at);
+        }
+        let mut writes = self.writes.remove(&root).unwrap_or_default();
+        if writes.len() >= MAX_WRITES {
+            writes.clear();
+            (new.kind, new.object, new.path, new.owner) =
+                (WriteKind::Certain, None, Path::new(), Owner::Test(usize::MAX));
+        }
+        // Of the finished writes to one place, the last tells the state apart from all others.
+        let is_same =
+            |it: &Write| (it.kind, it.object) == (new.kind, new.object) && it.path == new.path;
+        let last_finished = writes.iter().rposition(|it| is_same(it) && !self.is_active(it.owner));
+        let mut index = 0..;
+        writes.retain(|it| {
+            index.next() == last_finished
+                || !is_same(it)
+                || it.owner != new.owner && self.is_active(it.owner)
+        });
+        writes.push(new);
+        self.writes.insert(root, writes);
+    }
+
+    /// Drops the writes that are set anew. Returns whether there were any.
+    pub(super) fn reset(&mut self, root: Root, is_reset: impl Fn(&Write<'t>) -> bool) -> bool {
+        let Some(writes) = self.writes.get_mut(&root) else { return false };
+        writes.extract_if(.., |it| is_reset(it)).count() > 0
+    }
+
+    /// Takes back ambient writes. Taking back the set-up of a suite is itself a change, which the
+    /// suite's later tests see and its earlier ones did not.
+    pub(super) fn undo(
+        &mut self,
+        at: Option<Node<'t>>,
+        is_undone: impl Fn(&Write<'t>) -> bool,
+    ) -> bool {
+        let Some(mut writes) = self.writes.remove(&Root::Ambient) else { return false };
+        let mut found = false;
+        writes.retain_mut(|write| {
+            if write.is_undone || !is_undone(write) {
+                return true;
+            }
+            found = true;
+            // The same in any file, because equal set-up is part of an equal context.
+            (write.is_undone, write.id, write.at) =
+                (true, write.path.iter().copied().collect(), at.unwrap_or(write.at));
+            matches!(write.owner, Owner::Suite(_)) && self.is_active(write.owner)
+        });
+        self.writes.insert(Root::Ambient, writes);
+        found
+    }
+
+    pub(super) fn has_own_write(&self, is_wanted: impl Fn(&Write<'t>) -> bool) -> bool {
+        self.ambient().any(|it| it.owner == self.run.owner && is_wanted(it))
+    }
+
+    pub(super) fn ambient(&self) -> impl Iterator<Item = &Write<'t>> {
+        self.writes.get(&Root::Ambient).into_iter().flatten()
+    }
+
+    pub(super) fn checkpoint(&self) -> Vec<Write<'t>> {
+        self.ambient().cloned().collect()
+    }
+
+    /// A skipped test may yet be run, so its writes count. Its resets cannot be relied on.
+    pub(super) fn forget_resets_since(&mut self, mut checkpoint: Vec<Write<'t>>) {
+        checkpoint.retain(|old| self.ambient().all(|it| it.id != old.id && it.at != old.at));
+        self.writes.entry(Root::Ambient).or_default().extend(checkpoint);
+    }
+
+    pub(super) fn read(&mut self, root: Root, is_read: impl Fn(&Write<'t>) -> bool) {
+        if self.run.is_concurrent {
+            self.run.read.insert(root);
+        }
+        let Some(writes) = self.writes.get(&root) else { return };
+        for write in writes {
+            let is_own = self.is_active(write.owner) && !write.is_undone
+                || self.run.is_background && write.kind == WriteKind::Background;
+            if !is_own && is_read(write) && self.run.seen.insert(write.id) {
+                self.run.verdict.writes.push((write.id, write.at));
+            }
+        }
+    }
+
+    /// The objects that `from` holds and that the current run has not read yet.
+    pub(super) fn newly_reached(
+        &mut self,
+        heap: &Heap<'t>,
+        from: ObjectId,
+        in_full: bool,
+        at: Node<'t>,
+    ) -> Vec<ObjectId> {
+        let mut visited = std::mem::take(&mut self.run.visited);
+        let reached = self.reach(heap, from, at, |id| {
+            !visited.contains(&(id, true)) && visited.insert((id, in_full))
+        });
+        self.run.visited = visited;
+        reached
+    }
+
+    pub(super) fn reach(
+        &mut self,
+        heap: &Heap<'t>,
+        from: ObjectId,
+        at: Node<'t>,
+        mut is_new: impl FnMut(ObjectId) -> bool,
+    ) -> Vec<ObjectId> {
+        let (mut pending, mut reached) = (vec![from], Vec::new());
+        while let Some(id) = pending.pop() {
+            if !is_new(id) {
+                continue;
+            }
+            let Some(left) = self.visits_left.checked_sub(1 + heap[id].size()) else {
+                self.gave_up.get_or_insert(at);
+                break;
+            };
+            self.visits_left = left;
+            reached.push(id);
+            pending.extend(heap.held_by(id));
+        }
+        reached
+    }
+
+    /// Where a concurrent test writes one of `read`.
+    pub(super) fn overlap(&self, read: &FxHashSet<Root>) -> Option<Node<'t>> {
+        read.iter().filter_map(|root| self.overlapped.get(root)).copied().min_by_key(|at| at.id)
+    }
+
+    pub(super) fn set_apart(&mut self, why: Alone, at: Node<'t>) {
+        self.run.verdict.alone.get_or_insert((why, at));
+    }
+
+    pub(super) fn is_concurrent(&self) -> bool {
+        self.run.is_concurrent
+    }
+}

@@ -1,0 +1,365 @@
+//! The costly checks, for tests whose keys collide: do they read their titles, and does shared
+//! state change between them?
+//!
+//! The evaluator surveys the file's hooks and tests in the order they would run, and a ledger
+//! keeps the writes that nothing has reset. A test's *signature* is the set of such writes that
+//! it reads and that its own hooks did not make. Twins have equal signatures.
+//!
+//! We assume that imported code keeps no state between tests, and changes no argument or
+//! receiver, except as the tests show.
+
+mod doubles;
+mod effects;
+mod ledger;
+mod place;
+
+use rustc_hash::FxHashSet;
+
+use crate::collect::{Child, Collection, Collector, Fixture, Hook, SuiteId, fixtures_of};
+use crate::eval::{Call, Effect, EffectKind, Guard, Host, Op, Value, Values};
+use crate::key::Key;
+use crate::runner::Marks;
+use crate::summary::HookKind;
+use crate::syntax::Node;
+use ledger::{Ledger, Owner, Phase, Root};
+
+/// What sets a test apart from others with the same keys.
+#[derive(Clone, Default)]
+pub(crate) struct Verdict<'t> {
+    /// The writes that it reads, each with an identity that no other write has.
+    pub(crate) writes: Vec<(Key, Node<'t>)>,
+    /// Where it reads its own title.
+    pub(crate) reads_title: Option<Node<'t>>,
+    /// Why it can have no twin at all.
+    pub(crate) alone: Option<(Alone, Node<'t>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Alone {
+    Snapshot,
+    /// It overlaps tests that write what it reads.
+    Concurrent,
+    /// The survey ran out of budget.
+    Limit,
+}
+
+/// The verdict on each test for which `is_candidate` holds, by its index in the collector.
+///
+/// This changes the collection's heap, so all keys must be made first.
+pub(crate) fn verify<'t>(
+    ev: &mut Collection<'t>,
+    is_candidate: &[bool],
+) -> Vec<(usize, Verdict<'t>)> {
+    let at = ev.host.tree.root();
+    ev.begin_observing();
+    let mut run = Run {
+        ledger: Ledger::new(ev.host.file_key()),
+        this: ev.term(Op::Tuple, [], at),
+        ev,
+        is_candidate,
+        candidates_left: is_candidate.iter().filter(|&&it| it).count(),
+        verdicts: Vec::new(),
+        shared_fixtures: Vec::new(),
+        background: Vec::new(),
+        overlapping: Vec::new(),
+    };
+    run.collection();
+    run.suite(0);
+    for (index, read) in std::mem::take(&mut run.overlapping) {
+        let verdict = &mut run.verdicts[index].1;
+        verdict.alone =
+            verdict.alone.or(run.ledger.overlap(&read).map(|at| (Alone::Concurrent, at)));
+    }
+    run.verdicts
+}
+
+struct Run<'r, 't> {
+    ev: &'r mut Collection<'t>,
+    ledger: Ledger<'t>,
+    is_candidate: &'r [bool],
+    candidates_left: usize,
+    verdicts: Vec<(usize, Verdict<'t>)>,
+    /// What `this` is in hooks and tests.
+    this: Value<'t>,
+    shared_fixtures: Vec<(Fixture<'t>, Value<'t>)>,
+    /// What the functions that stand in for imports may do whenever a test runs.
+    background: Vec<Effect<'t>>,
+    /// The concurrent candidates, by index into `verdicts`, each with what it reads.
+    overlapping: Vec<(usize, FxHashSet<Root>)>,
+}
+
+/// What is left to do once a test's body has run, last first.
+enum Teardown<'t> {
+    Effects(Vec<Effect<'t>>),
+    Callback(Value<'t>, Node<'t>),
+}
+
+impl<'t> Run<'_, 't> {
+    /// What collection left behind is the same for all tests of the file.
+    fn collection(&mut self) {
+        let at = self.ev.host.tree.root();
+        let mut doubles = Values::new();
+        for suite in 0..self.ev.host.suites.len() {
+            let effects = std::mem::take(&mut self.ev.host.suites[suite].effects);
+            let before = self.ledger.ambient_writes();
+            self.ledger.apply(&self.ev.heap, &effects, Phase::Collection);
+            // Set-up in a suite reaches the whole file, but is in the context of that suite alone.
+            if suite != 0 && self.ledger.ambient_writes() != before {
+                self.ledger.mark_file(self.ev.host.suites[suite].entry.call);
+            }
+            doubles.extend(effects.iter().filter_map(|it| doubles::stand_in(&self.ev.heap, it)));
+            self.ev.host.suites[suite].effects = effects;
+        }
+        let factories: Vec<_> = self
+            .ev
+            .host
+            .header
+            .mocks
+            .iter()
+            .filter_map(|(_, call)| call.arguments().nth(1))
+            .collect();
+        let Some(env) = self.ev.host.env else { return };
+        for factory in factories {
+            let callback = self.ev.eval(factory, env);
+            doubles.push(self.survey(callback, Values::new(), factory).0);
+        }
+        if !doubles.is_empty() {
+            let imported_code = self.ev.term(Op::Tuple, [], at);
+            self.background = self.survey(imported_code, doubles, at).1;
+        }
+    }
+
+    /// Calls `callback`, and returns its result and all that it may do.
+    fn survey(
+        &mut self,
+        callback: Value<'t>,
+        arguments: Values<'t>,
+        at: Node<'t>,
+    ) -> (Value<'t>, Vec<Effect<'t>>) {
+        let call = Call { this: self.this, ..Call::implicit(callback, arguments, at) };
+        self.ev.effects.clear();
+        self.ev.forget_searches();
+        let code = self.ev.heap.function(callback).unwrap_or(at);
+        let result = self.ev.metered(code, |ev| {
+            let result = if callback.is_primitive() { Value::Undefined } else { ev.call(&call) };
+            ev.await_value(result, at)
+        });
+        if result.is_none() {
+            self.ev.log(EffectKind::GaveUp(Value::Undefined), at);
+        }
+        (result.unwrap_or_default(), std::mem::take(&mut self.ev.effects))
+    }
+
+    fn suite(&mut self, id: SuiteId) {
+        let at = self.ev.host.suites[id].entry.call;
+        let hooks = self.ev.host.suites[id].hooks.clone();
+        let context = self.ev.term(Op::Tuple, [], at);
+        self.ledger.begin(Owner::Suite(id), &self.ev.heap, false);
+        let guard = self.ev.host.suites[id].entry.guard;
+        let teardown =
+            self.set_up(&hooks, [HookKind::AroundAll, HookKind::BeforeAll], context, guard);
+        let mut index = 0;
+        // Tests after the last candidate can matter only by overlapping it.
+        while let Some(&child) = self.ev.host.suites[id]
+            .children
+            .get(index)
+            .filter(|_| self.candidates_left > 0 || !self.overlapping.is_empty())
+        {
+            match child {
+                Child::Suite(suite) => self.suite(suite),
+                Child::Test(test) => self.test(test),
+            }
+            index += 1;
+        }
+        self.ledger.resume(&self.ev.heap);
+        self.tear_down(&hooks, HookKind::AfterAll, teardown, context, guard);
+        self.ledger.end();
+    }
+
+    fn test(&mut self, index: usize) {
+        let host = &self.ev.host;
+        let entry = host.tests[index].entry.clone();
+        let hooks: Vec<_> = host.hooks_of(entry.parent).copied().collect();
+        let fixtures = fixtures_of(host, &self.ev.heap, index);
+        let is_concurrent = entry.settings.marks.contains(Marks::CONCURRENT);
+        let context = self.context(entry.call);
+        let shared: Vec<_> = fixtures.iter().filter(|it| it.is_shared).collect();
+        for fixture in shared {
+            self.shared_fixture(fixture, context);
+        }
+
+        self.ledger.begin(Owner::Test(index), &self.ev.heap, is_concurrent);
+        self.ledger.run.context = context;
+        self.ledger.auto_reset(self.ev.host.project.auto_resets);
+        let undone = entry.settings.marks.contains(Marks::SKIP).then(|| self.ledger.checkpoint());
+        let mut teardown = Vec::new();
+        for fixture in fixtures.iter().filter(|it| !it.is_shared) {
+            let value = self.fixture(fixture, context, &mut teardown);
+            self.ev.define_property(context, fixture.name, value);
+        }
+        teardown.extend(self.set_up(
+            &hooks,
+            [HookKind::AroundEach, HookKind::BeforeEach],
+            context,
+            entry.guard,
+        ));
+
+        let mut arguments =
+            entry.row.as_ref().map_or_else(Values::new, |row| row.arguments.clone());
+        if entry.row.as_ref().is_none_or(|row| row.takes_context)
+            && self.ev.heap.function(entry.callback).is_some()
+        {
+            arguments.push(context);
+        }
+        let (_, effects) = self.survey(entry.callback, arguments, entry.call);
+        self.ledger.apply_body(&self.ev.heap, &effects, &self.background);
+        let cleanups = std::mem::take(&mut self.ev.host.cleanups);
+        teardown.splice(..0, cleanups.into_iter().map(|it| Teardown::Callback(it, entry.call)));
+        self.tear_down(&hooks, HookKind::AfterEach, teardown, context, entry.guard);
+
+        if let Some(checkpoint) = undone {
+            self.ledger.forget_resets_since(checkpoint);
+        }
+        self.ledger.end_test();
+        let (verdict, read) = self.ledger.end();
+        if self.is_candidate[index] {
+            self.candidates_left -= 1;
+            self.overlapping.extend(is_concurrent.then(|| (self.verdicts.len(), read)));
+            self.verdicts.push((index, verdict));
+        }
+    }
+
+    fn context(&mut self, at: Node<'t>) -> Value<'t> {
+        let context = self.ev.term(Op::Tuple, [], at);
+        let api = self.ev.host.runner.modules[0];
+        for name in ["expect", "onTestFinished"] {
+            if let Some(value) = Collector::import(self.ev, api, name, at) {
+                self.ev.define_property(context, name, value);
+            }
+        }
+        context
+    }
+
+    /// Runs the hooks of these kinds, and returns what they leave to be done afterwards.
+    fn set_up(
+        &mut self,
+        hooks: &[Hook<'t>],
+        [around, before]: [HookKind; 2],
+        context: Value<'t>,
+        guard: Guard,
+    ) -> Vec<Teardown<'t>> {
+        let mut teardown = Vec::new();
+        for hook in hooks.iter().filter(|it| it.kind == around) {
+            let inner = self.ev.term(Op::Tuple, [], hook.call);
+            let (_, effects) = self.hook(hook, Values::from_iter([inner, context]), guard);
+            self.until_call(inner, effects, &mut teardown);
+        }
+        for hook in hooks.iter().filter(|it| it.kind == before) {
+            let (result, effects) = self.hook(hook, Values::from_iter([context]), guard);
+            self.ledger.apply(&self.ev.heap, &effects, Phase::Before);
+            teardown.extend(
+                self.ev.heap.function(result).map(|_| Teardown::Callback(result, hook.call)),
+            );
+        }
+        teardown
+    }
+
+    fn tear_down(
+        &mut self,
+        hooks: &[Hook<'t>],
+        after: HookKind,
+        teardown: Vec<Teardown<'t>>,
+        context: Value<'t>,
+        guard: Guard,
+    ) {
+        for hook in hooks.iter().rev().filter(|it| it.kind == after) {
+            let (_, effects) = self.hook(hook, Values::from_iter([context]), guard);
+            self.ledger.apply(&self.ev.heap, &effects, Phase::After);
+        }
+        for step in teardown.into_iter().rev() {
+            let effects = match step {
+                Teardown::Effects(effects) => effects,
+                Teardown::Callback(callback, at) => self.survey(callback, Values::new(), at).1,
+            };
+            self.ledger.apply(&self.ev.heap, &effects, Phase::After);
+        }
+    }
+
+    /// A hook under a condition that `guard` does not share may not run.
+    fn hook(
+        &mut self,
+        hook: &Hook<'t>,
+        mut arguments: Values<'t>,
+        guard: Guard,
+    ) -> (Value<'t>, Vec<Effect<'t>>) {
+        self.ev.guard =
+            hook.guard.filter(|&own| self.ev.heap.guards(guard).all(|(shared, ..)| shared != own));
+        if self.ev.heap.function(hook.callback).is_none() {
+            arguments.clear();
+        }
+        let surveyed = self.survey(hook.callback, arguments, hook.call);
+        self.ev.guard = None;
+        surveyed
+    }
+
+    /// Applies the effects up to the call of `callee`, leaves the rest for later, and returns
+    /// what it was called with.
+    fn until_call(
+        &mut self,
+        callee: Value<'t>,
+        mut effects: Vec<Effect<'t>>,
+        teardown: &mut Vec<Teardown<'t>>,
+    ) -> Value<'t> {
+        let heap = &self.ev.heap;
+        let operands = |effect: &Effect<'t>| match effect.kind {
+            EffectKind::Call { term, .. } => {
+                heap.term(term).map(|(_, operands)| operands).filter(|it| it.contains(&callee))
+            }
+            _ => None,
+        };
+        let found = effects
+            .iter()
+            .enumerate()
+            .find_map(|(index, it)| Some((index, operands(it)?.get(1).copied())));
+        let rest =
+            found.map_or_else(Vec::new, |(index, _)| effects.drain(index..).skip(1).collect());
+        self.ledger.apply(heap, &effects, Phase::Before);
+        teardown.push(Teardown::Effects(rest));
+        found.and_then(|(_, argument)| argument).unwrap_or_default()
+    }
+
+    fn fixture(
+        &mut self,
+        fixture: &Fixture<'t>,
+        context: Value<'t>,
+        teardown: &mut Vec<Teardown<'t>>,
+    ) -> Value<'t> {
+        if self.ev.heap.function(fixture.value).is_none() {
+            return fixture.value;
+        }
+        let second = self.ev.term(Op::Tuple, [], fixture.at);
+        if let Some(cleanup) =
+            self.ev.heap.get(context).and_then(|it| it.properties.get("onTestFinished").copied())
+        {
+            self.ev.define_property(second, "onCleanup", cleanup);
+        }
+        let (result, effects) =
+            self.survey(fixture.value, Values::from_iter([context, second]), fixture.at);
+        let used = self.until_call(second, effects, teardown);
+        if fixture.returns { result } else { used }
+    }
+
+    /// It is set up once, as if by the file.
+    fn shared_fixture(&mut self, fixture: &Fixture<'t>, context: Value<'t>) {
+        let known =
+            self.shared_fixtures.iter().find(|(it, _)| it == fixture).map(|&(_, value)| value);
+        let value = known.unwrap_or_else(|| {
+            self.ledger.resume(&self.ev.heap);
+            let value = self.fixture(fixture, context, &mut Vec::new());
+            self.ev.host.cleanups.clear();
+            self.shared_fixtures.push((*fixture, value));
+            value
+        });
+        self.ev.define_property(context, fixture.name, value);
+    }
+}

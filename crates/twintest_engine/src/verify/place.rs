@@ -1,0 +1,119 @@
+//! Where in the shared state a value lives.
+
+use smallvec::SmallVec;
+
+use crate::collect::{doubles_action, mock_behind};
+use crate::eval::{Heap, ObjectId, Op, Value};
+use crate::key::Key;
+use crate::runner::doubles::{Action, Residue};
+use crate::syntax::Node;
+
+/// The most alternatives of one value that are told apart.
+const MAX_STEPS: usize = 256;
+
+/// A key that is not known.
+pub(super) const ANY: Key = Key(0);
+
+pub(super) type Path = SmallVec<[Key; 2]>;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Place {
+    pub(super) object: ObjectId,
+    /// The keys from `object` down to the value.
+    pub(super) path: Path,
+}
+
+pub(super) fn key_of(key: Value<'_>) -> Key {
+    key.to_text().map_or(ANY, |text| Key::of(&*text))
+}
+
+/// Whether a method gives one of the values that its receiver holds.
+fn picks(method: &str) -> bool {
+    matches!(method, "at" | "find" | "findLast" | "get" | "pop" | "shift" | "sort" | "reverse")
+}
+
+/// Whether a method gives a new collection of values that its receiver or argument holds.
+fn copies(method: &str) -> bool {
+    matches!(
+        method,
+        "slice"
+            | "filter"
+            | "concat"
+            | "flat"
+            | "toSorted"
+            | "toReversed"
+            | "values"
+            | "entries"
+            | "from"
+    )
+}
+
+/// Each place that `value` may be. `at` is the code that uses it: a call written in there is a
+/// link of a chain, while the result of any other call is a value of its own.
+pub(super) fn places<'t>(heap: &Heap<'t>, value: Value<'t>, at: Node<'t>) -> SmallVec<[Place; 1]> {
+    let mut found = SmallVec::new();
+    // Each path is in reverse until it is done.
+    let mut pending: SmallVec<[(Value<'t>, Path); 2]> = smallvec::smallvec![(value, Path::new())];
+    for _ in 0..MAX_STEPS {
+        let Some((value, mut path)) = pending.pop() else { break };
+        let value = mock_behind(heap, value);
+        let Value::Object(object) = value else { continue };
+        let step = match heap.term(value) {
+            Some((Op::Member(name), &[inner])) => Some((inner, Some(Key::of(name)))),
+            Some((Op::Index | Op::Element | Op::Spread, &[inner, ..])) => Some((inner, Some(ANY))),
+            Some((Op::Await | Op::Promise, &[inner]) | (Op::Maybe, &[_, inner])) => {
+                Some((inner, None))
+            }
+            Some((Op::Choice, &[_, then, otherwise])) => {
+                pending.push((otherwise, path.clone()));
+                Some((then, None))
+            }
+            Some((Op::Call, &[callee, ref arguments @ ..])) => {
+                match (heap.method(callee), arguments) {
+                    (_, &[target, key, ..])
+                        if doubles_action(heap, callee) == Some(Action::Set(Residue::SPY)) =>
+                    {
+                        let method =
+                            heap.get(target).and_then(|it| it.properties.get(key.as_str()?));
+                        Some(method.map_or((target, Some(key_of(key))), |&method| (method, None)))
+                    }
+                    _ if doubles_action(heap, callee).is_some() => None,
+                    (Some((receiver, name)), &[source, ..])
+                        if copies(name) && heap.global_name(receiver).is_some() =>
+                    {
+                        (!path.is_empty()).then_some((source, None))
+                    }
+                    (Some((receiver, name)), _) if copies(name) => {
+                        (!path.is_empty()).then_some((receiver, None))
+                    }
+                    (Some((receiver, name)), _)
+                        if picks(name)
+                            && heap
+                                .get(heap.access_root(receiver))
+                                .is_some_and(|it| it.is_data()) =>
+                    {
+                        Some((receiver, Some(ANY)))
+                    }
+                    (Some((receiver, _)), _)
+                        if at.contains(heap[object].origin) && !heap.is_builtin_callee(callee) =>
+                    {
+                        Some((receiver, Some(ANY)))
+                    }
+                    _ => None,
+                }
+            }
+            _ => None,
+        };
+        match step {
+            Some((inner, key)) => {
+                path.extend(key);
+                pending.push((inner, path));
+            }
+            None => {
+                path.reverse();
+                found.push(Place { object, path });
+            }
+        }
+    }
+    found
+}
