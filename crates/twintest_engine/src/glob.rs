@@ -117,7 +117,12 @@ impl Glob {
         let inside = folder.to_str().and_then(|folder| pattern.strip_prefix(folder));
         let pattern = inside.and_then(|rest| rest.strip_prefix('/')).unwrap_or(pattern);
         let folder = if pattern.starts_with('/') { Path::new("/") } else { folder };
-        spell_out(pattern).into_iter().map(move |one| Glob::parse(folder, &one, MAX_NESTING))
+        // At the start, picomatch lets `**` span folders even when it is only part of a name.
+        let spans =
+            pattern.starts_with("**") && !matches!(pattern.as_bytes().get(2), None | Some(b'/'));
+        spell_out(&[if spans { "**/" } else { "" }, pattern].concat())
+            .into_iter()
+            .map(move |one| Glob::parse(folder, &one, MAX_NESTING))
     }
 
     fn parse(folder: &Path, pattern: &str, nesting: u32) -> Glob {
@@ -392,6 +397,7 @@ mod tests {
     #[test]
     fn folders_and_negation() {
         check("./a/**/b/**/c", "a/b/c a/x/b/b/y/c", "a/c b/c x/a/b/c");
+        check("**.js a/**.ts", "b.js a/b/c.js a/b.ts", "a/b/c.ts");
         check("a/** !**/draft", "a/b a/b/c", "a a/draft a/draft/b");
         check("../q/*.ts /r/x.ts", "../q/a.ts /r/x.ts", "q/a.ts r/x.ts");
     }
