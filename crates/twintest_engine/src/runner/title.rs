@@ -299,6 +299,8 @@ mod tests {
 
     #[test]
     fn long_values_are_cut() {
+        let nested = json!([{"b": [], "a": {"longer_key_name": "x".repeat(9), "name": 1}}]);
+        assert_eq!(titles("$0", nested)[1], "{ b: [], a: { …(2) } }");
         let [old, _, new] = titles("$a", json!({"a": (0..20).collect::<Vec<_>>()}));
         assert_eq!([&*old, &*new], ["[ Array(20) ]", "[ 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, …(10) ]"]);
         let [old, _, new] = titles("$a", json!({"a": "x".repeat(50)}));

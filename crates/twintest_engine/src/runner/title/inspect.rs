@@ -72,12 +72,15 @@ fn within(value: &Data, room: isize) -> Option<String> {
         Data::Function { name, .. } if name.is_empty() => "[Function]".to_owned(),
         Data::Function { name, .. } => format!("[Function {}]", cut(name, room - 11)),
         Data::Array(items) if items.is_empty() => "[]".to_owned(),
-        Data::Array(items) => format!("[ {} ]", list(items, room - 4, within)?),
+        Data::Array(items) => {
+            format!("[ {} ]", list(items, room - 4, |item, room| within(item, *room))?)
+        }
         Data::Object(entries) if entries.is_empty() => "{}".to_owned(),
         Data::Object(entries) => {
-            let entry = |(key, value): &(std::sync::Arc<str>, Data), room: isize| {
+            let entry = |(key, value): &(std::sync::Arc<str>, Data), room: &mut isize| {
                 let key = quote_key(key);
-                Some(format!("{key}: {}", within(value, room - 2 - length(&key))?))
+                *room -= 2 + length(&key);
+                Some(format!("{key}: {}", within(value, *room)?))
             };
             format!("{{ {} }}", list(entries, room - 4, entry)?)
         }
@@ -86,13 +89,19 @@ fn within(value: &Data, room: isize) -> Option<String> {
 }
 
 /// As many items as fit, and then a count of the others.
-fn list<T>(items: &[T], room: isize, show: impl Fn(&T, isize) -> Option<String>) -> Option<String> {
+fn list<T>(
+    items: &[T],
+    room: isize,
+    show: impl Fn(&T, &mut isize) -> Option<String>,
+) -> Option<String> {
     let (mut text, mut used) = (String::new(), 0);
     let mut upcoming = None;
     for (at, item) in items.iter().enumerate() {
         let left = items.len() - at;
-        let piece = |item, is_last| {
-            let shown = show(item, room - used - if left == 1 { 0 } else { 2 })?;
+        // What the key of this item takes from the room is also missing for the next.
+        let mut free = room - used - if left == 1 { 0 } else { 2 };
+        let mut piece = |item, is_last| {
+            let shown = show(item, &mut free)?;
             Some(if is_last { shown } else { shown + ", " })
         };
         let current = upcoming.take().or_else(|| piece(item, left == 1))?;
