@@ -48,6 +48,12 @@ pub(crate) enum Command {
         #[arg(value_parser = rule_parser(), hide_possible_values = true)]
         id: Option<Rule>,
     },
+    /// Run the language server on stdio
+    Lsp {
+        /// Some editors always pass this
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }

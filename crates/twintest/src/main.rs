@@ -11,6 +11,7 @@ mod gate;
 mod generated;
 mod git;
 mod json;
+mod lsp;
 mod output;
 mod paths;
 mod problem;
@@ -44,6 +45,7 @@ fn main() -> ExitCode {
 fn run(args: Args) -> Result<ExitCode> {
     match args.command.unwrap_or(Command::Check(Box::new(args.check))) {
         Command::Check(args) => return check::run(*args),
+        Command::Lsp { .. } => return lsp::run(),
         Command::Rule { id } => rule::run(id)?,
         Command::Completions { shell } => output::to_stdout(|out| {
             // `generate` panics on a failed write, so it gets a buffer.

@@ -96,18 +96,22 @@ impl Analyzer {
                 summaries
             };
             let files = self.discovery.files.par_iter().with_max_len(1);
-            let mut files: Vec<_> = files.flat_map_iter(summarize).collect();
-            self.verify_across_files(&mut files);
-            let Findings { findings, suppressed } = rules::check(&files, &self.options);
-            let Discovery { notices, patterns, .. } = &self.discovery;
-            Analysis {
-                files,
-                notices: notices.clone(),
-                findings,
-                suppressed,
-                patterns: patterns.clone(),
-            }
+            self.conclude(files.flat_map_iter(summarize).collect())
         })
+    }
+
+    /// Compares summaries, which are sorted by path. Call it on the workers.
+    pub(crate) fn conclude(&self, mut files: Vec<FileSummary>) -> Analysis {
+        self.verify_across_files(&mut files);
+        let Findings { findings, suppressed } = rules::check(&files, &self.options);
+        let Discovery { notices, patterns, .. } = &self.discovery;
+        Analysis {
+            files,
+            notices: notices.clone(),
+            findings,
+            suppressed,
+            patterns: patterns.clone(),
+        }
     }
 
     /// Runs `work` on the workers, whose stacks are large enough to parse on.

@@ -20,6 +20,7 @@ mod reason;
 mod resolve;
 pub mod rules;
 mod runner;
+mod session;
 pub mod source;
 mod summarize;
 mod summary;
@@ -33,6 +34,7 @@ pub use location::{LineIndex, Location, Position, Span};
 pub use memory::retained_bytes;
 pub use options::{Options, RunnerKind};
 pub use reason::{Gap, Reason};
+pub use session::Session;
 pub use summary::{
     BodyKeys, Exclusion, FileSummary, Hook, HookKind, Row, Step, Suite, Tabulation, Test, Title,
 };

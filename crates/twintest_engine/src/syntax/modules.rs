@@ -51,6 +51,10 @@ impl Modules {
         })
     }
 
+    pub(crate) fn has_opened(&self, path: &Path) -> bool {
+        self.indices.read().expect("no holder panics").contains_key(path)
+    }
+
     fn module(&self, path: &Arc<Path>) -> &Module {
         let known = self.indices.read().expect("no holder panics").get(path).copied();
         let index = known.unwrap_or_else(|| {
