@@ -14,6 +14,8 @@ pub(crate) struct Limits {
     pub threshold: f64,
     /// How many findings of any severity may be new.
     pub new_findings: Option<usize>,
+    /// Without one, every finding is new.
+    pub has_baseline: bool,
 }
 
 #[derive(Debug)]
@@ -44,7 +46,8 @@ impl Gate {
     /// Why the gate passed or failed, as a clause.
     pub(crate) fn reason(&self) -> String {
         let threshold = self.limits.threshold;
-        let share = format!("{} in new errors", counted(self.tests_in_errors, "test"));
+        let errors = if self.limits.has_baseline { "new errors" } else { "errors" };
+        let share = format!("{} in {errors}", counted(self.tests_in_errors, "test"));
         let percent = self.percent();
         match self.exceeded_allowance() {
             _ if self.over_threshold() && threshold == 0.0 => share,
@@ -52,10 +55,10 @@ impl Gate {
                 format!("{share} ({percent:.2}%), over the threshold of {threshold}%")
             }
             Some(allowed) => format!(
-                "{}, and --fail-on-new allows {allowed}",
+                "{}, and `--fail-on-new` allows {allowed}",
                 counted(self.new_findings, "new finding")
             ),
-            None if self.tests_in_errors == 0 => "no new errors".to_owned(),
+            None if self.tests_in_errors == 0 => format!("no {errors}"),
             None => format!("{share} ({percent:.2}%), within the threshold of {threshold}%"),
         }
     }

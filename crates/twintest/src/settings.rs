@@ -70,6 +70,8 @@ impl Settings {
             (None, None) => None,
         };
         let threshold = gate.threshold.or(config.threshold).unwrap_or_default().0;
+        let limits =
+            Limits { threshold, new_findings: gate.fail_on_new, has_baseline: baseline.is_some() };
         Ok(Settings {
             options,
             report_base,
@@ -77,7 +79,7 @@ impl Settings {
             reports,
             baseline,
             changed_since: gate.changed_since,
-            limits: Limits { threshold, new_findings: gate.fail_on_new },
+            limits,
             fail_on_incomplete: gate.fail_on_incomplete,
             fix,
         })

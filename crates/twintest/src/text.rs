@@ -69,7 +69,7 @@ pub(crate) struct Excerpt {
 
 impl Excerpt {
     /// In characters. Minified code can have megabytes on a line.
-    const WIDTH: usize = 160;
+    pub(crate) const WIDTH: usize = 160;
 
     pub(crate) fn new(text: &str, span: Range<usize>, max_lines: usize) -> Excerpt {
         let (start, end) =

@@ -36,9 +36,13 @@ pub(super) fn render(report: &Report) -> String {
     let lines = listed.iter().chain(minor_listed).map(|reported| one_line(reported));
     paragraphs.push(lines.chain(tally(unlisted)).collect::<Vec<_>>().join("\n"));
     paragraphs.push(summary::unread_files(report).join("\n"));
-    paragraphs.push(summary::lines(report, minor.len() - minor_listed.len()).join("\n"));
+    // Only named files can be without tests, and a commit hook should not remark on those.
+    if report.coverage.tests > 0 {
+        paragraphs.push(summary::lines(report, minor.len() - minor_listed.len()).join("\n"));
+    }
     paragraphs.retain(|paragraph| !paragraph.is_empty());
-    paragraphs.join("\n\n") + "\n"
+    paragraphs.iter_mut().for_each(|paragraph| paragraph.push('\n'));
+    paragraphs.join("\n")
 }
 
 fn split<T>(list: &[T], at_most: usize) -> (&[T], &[T]) {
@@ -51,9 +55,11 @@ fn one_line(Reported { finding, .. }: &Reported) -> String {
         false => (style::of(finding.severity), finding.severity.name()),
     };
     let first = &finding.participants[0].location;
-    let (named, more) = split(&finding.participants[1..], PLACES - 1);
+    let mut locations: Vec<_> = finding.participants.iter().map(|it| &it.location).collect();
+    locations.dedup();
+    let (named, more) = split(&locations[1..], PLACES - 1);
     let mut places = paths::place(first);
-    for location in named.iter().map(|participant| &participant.location) {
+    for location in named {
         places += &match location.path == first.path {
             true => format!(", line {}", location.start.line),
             false => format!(", {}", paths::place(location)),

@@ -45,12 +45,14 @@ impl<'a> Quoter<'a> {
         if finding.table.is_none() && focus >= limit {
             order[limit - 1..=focus].rotate_right(1);
         }
+        // The rows of a table and the turns of a loop are all at one place.
+        order.dedup_by_key(|index| &finding.participants[*index].location);
         let (quoted, unquoted) = split(&order, limit);
         for &index in quoted {
             // Copies have the same code, so it is shown once.
             let repeats = index != first && finding.rule.verdict() != Verdict::SimilarUncertain;
             let is_brief = repeats || finding.rule.verdict() == Verdict::NameCollision;
-            group = group.elements(self.quote(finding, index, if is_brief { 1 } else { LINES }));
+            group = group.element(self.quote(finding, index, if is_brief { 1 } else { LINES }));
         }
 
         let mut notes = Vec::new();
@@ -68,43 +70,33 @@ impl<'a> Quoter<'a> {
         Renderer::styled().render(&[group.elements(notes).element(Level::HELP.message(help))])
     }
 
-    fn quote(&mut self, finding: &'a Finding, index: usize, lines: usize) -> Vec<Element<'static>> {
+    fn quote(&mut self, finding: &'a Finding, index: usize, lines: usize) -> Element<'static> {
         let participant = &finding.participants[index];
         let location = &participant.location;
-        let origin = Origin::path(paths::shown(&location.path))
-            .line(location.start.line as usize)
-            .char_column(location.start.column as usize);
-        // A file that has gone since the analysis leaves only the place to show.
+        let (line, column) = (location.start.line as usize, location.start.column as usize);
+        let path = paths::shown(&location.path);
         let read = || self.report.source.text(&location.path).unwrap_or_default();
         let text = self.texts.entry(&location.path).or_insert_with(read);
-        if text.get(location.span.range()).is_none() {
-            return vec![origin.into()];
+        // Minified code, or a file that has changed since the analysis, leaves only the place.
+        if column > Excerpt::WIDTH || text.get(location.span.range()).is_none() {
+            return Origin::path(path).line(line).char_column(column).into();
         }
         let excerpt = Excerpt::new(text, location.span.range(), lines);
         let kind = if index == 0 { AnnotationKind::Context } else { AnnotationKind::Primary };
         let label = self.label(finding, participant, &excerpt.text);
-        let snippet = Snippet::source(excerpt.text)
-            .line_start(location.start.line as usize)
-            .fold(false)
-            .annotation(kind.span(excerpt.span).label(label));
-        vec![origin.into(), snippet.into()]
+        let snippet = Snippet::source(excerpt.text).path(path).line_start(line).fold(false);
+        snippet.annotation(kind.span(excerpt.span).label(label)).into()
     }
 
     /// What the quoted code does not show of a participant.
     fn label(&self, finding: &Finding, participant: &Participant, code: &str) -> Option<String> {
         let mut facts = Vec::new();
-        let title = &participant.title;
-        let (suite, own) = title.rsplit_once(" > ").unwrap_or(("", title));
-        let suite_of =
-            |it: &'_ Participant| it.title.rsplit_once(" > ").map(|(suite, _)| suite.len());
-        let others = &finding.participants[..finding.participants.len().min(PARTICIPANTS)];
-        let is_elsewhere = |other: &Participant| {
-            suite_of(other) != suite_of(participant) || !other.title.starts_with(suite)
-        };
+        let (suite, own) = split_title(participant);
+        let mut others = finding.participants.iter().take(PARTICIPANTS);
         if !code.contains(&*visible(own)) {
             facts.push(format!("\"{}\"", visible(&shorten(own, TITLE_WIDTH))));
         }
-        if !suite.is_empty() && others.iter().any(is_elsewhere) {
+        if !suite.is_empty() && others.any(|other| split_title(other).0 != suite) {
             facts.push(format!("in \"{}\"", visible(&shorten(suite, TITLE_WIDTH))));
         }
         let registrar = &self.report.analysis.files[participant.file].path;
@@ -116,6 +108,11 @@ impl<'a> Quoter<'a> {
         }
         (!facts.is_empty()).then(|| facts.join(" "))
     }
+}
+
+/// The titles of a participant's suites, and its own.
+fn split_title(participant: &Participant) -> (&str, &str) {
+    participant.title.rsplit_once(" > ").unwrap_or(("", &participant.title))
 }
 
 fn table(table: &TablePreview, limit: usize) -> String {

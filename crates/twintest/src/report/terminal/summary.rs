@@ -2,7 +2,7 @@
 
 use indicatif::HumanCount;
 use twintest_engine::Gap;
-use twintest_engine::rules::Severity;
+use twintest_engine::rules::{Severity, Verdict};
 
 use super::split;
 use crate::coverage::{Cause, Coverage};
@@ -41,8 +41,15 @@ pub(super) fn lines(report: &Report, minor_hidden: usize) -> Vec<String> {
     lines.extend(report.fixes.iter().flat_map(Fixes::summary));
     lines.push(found(report));
     lines.extend(not_shown(report, minor_hidden));
-    if report.fixes.is_none() && report.gate.new_findings > 0 {
-        lines.push("  `--diff` previews the safe fixes, and `--fix` applies them.".to_owned());
+    let may_have_fix = |it: &Reported| {
+        it.is_new()
+            && (it.finding.rule.verdict() == Verdict::Redundant || it.finding.table.is_some())
+    };
+    if report.fixes.is_none() && report.findings.iter().any(may_have_fix) {
+        lines.push(
+            "  `--diff` previews fixes and `--fix` applies them; add `--unsafe-fixes` for all."
+                .to_owned(),
+        );
     }
     lines.extend(baseline(report));
     let files = report.settings.reports.reporters.iter().filter_map(|&it| report.file(it));

@@ -1,0 +1,11 @@
+//! End-to-end tests: the real executable, on real folders and git repositories.
+
+mod arguments;
+mod baseline;
+mod config;
+mod fix;
+mod git;
+mod records;
+mod reports;
+mod support;
+mod terminal;
