@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::file::{File, Setting};
 use crate::finding::Finding;
+use crate::fix::table;
 use crate::key::Key;
 use crate::options::Options;
 use crate::project::{self, Discovery, TestFile};
@@ -158,8 +159,9 @@ impl Analyzer {
 
     /// The summaries of one file, before the checks across files.
     pub(crate) fn summarize(&self, file: &TestFile) -> Vec<FileSummary> {
-        let summarize = |mut file: File<'_>, _: Setting<'_>| {
+        let summarize = |mut file: File<'_>, setting: Setting<'_>| {
             file.verify(|_| false);
+            file.summary.tables = table::draft_all(&file, setting);
             file.summary
         };
         self.open(file, summarize)

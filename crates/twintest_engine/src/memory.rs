@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use crate::fix::table::Rewrite;
 use crate::location::Location;
 use crate::summary::{Exclusion, FileSummary, Hook, Row, Suite, Tabulation, Test, Title};
 
@@ -83,7 +84,8 @@ impl Meter {
         };
         let (columns, rows) = (&table.preview.columns, &table.preview.rows);
         let rows = size_of_val(&**rows) + spare(rows) + rows.iter().map(cells).sum::<usize>();
-        self.add("tables", size_of_val(table) + cells(columns) + rows);
+        let rewrite = table.rewrite.as_ref().map_or(0, Rewrite::heap_size);
+        self.add("tables", size_of_val(table) + cells(columns) + rows + rewrite);
     }
 
     /// What the title, place and row of a test or suite point to.

@@ -6,6 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::finding::TablePreview;
+use crate::fix::Refusal;
+use crate::fix::table::Rewrite;
 use crate::key::Key;
 use crate::location::Location;
 use crate::reason::Reason;
@@ -141,6 +143,7 @@ pub struct Hook {
 pub struct Tabulation {
     pub tests: std::ops::Range<u32>,
     pub preview: TablePreview,
+    pub(crate) rewrite: Result<Rewrite, Refusal>,
 }
 
 /// Something that was given up on.

@@ -60,14 +60,16 @@ fn fixes_settle(project: &Project, before: &Records) -> Result<()> {
         return Ok(());
     }
     let after = project.analyze()?;
-    let causes = |records: &Records| {
-        records.of("excluded-file").map(|file| file["reason"].to_string()).collect::<BTreeSet<_>>()
+    let values = |records: &Records, kind, field| -> BTreeSet<_> {
+        records.of(kind).map(|record| record[field].to_string()).collect()
     };
-    let bodies = |records: &Records| {
-        records.of("test").map(|test| test["alpha"].to_string()).collect::<BTreeSet<_>>()
-    };
-    ensure!(causes(&after).is_subset(&causes(before)), "fixing broke a file: {fixed:#?}");
-    ensure!(bodies(&after) == bodies(before), "fixing changed what is tested: {fixed:#?}");
+    let [old, new] = [before, &after].map(|it| values(it, "excluded-file", "reason"));
+    ensure!(new.is_subset(&old), "fixing broke a file: {fixed:#?}");
+    let [old, new] = [before, &after].map(|it| values(it, "test", "title"));
+    ensure!(new.is_subset(&old), "fixing changed a title: {fixed:#?}");
+    // A constant that becomes a column changes `alpha`, so bodies are counted and not matched.
+    let [old, new] = [before, &after].map(|it| values(it, "test", "alpha").len());
+    ensure!(new == old, "fixing lost a case: {fixed:#?}");
     ensure!(project.files_after(&flags)? == fixed, "a second run changed {fixed:#?}");
     Ok(())
 }

@@ -54,7 +54,9 @@ impl Project<'_> {
 
     fn run(&self, flags: &[impl AsRef<OsStr>]) -> Result<Output> {
         let mut command = Command::new(env!("CARGO_BIN_EXE_twintest"));
-        command.current_dir(&self.root).arg(".").args(flags).args(self.case.arguments("args"));
+        let mut own = self.case.arguments("args");
+        own.retain(|argument| !flags.iter().any(|flag| flag.as_ref() == argument.as_str()));
+        command.current_dir(&self.root).arg(".").args(flags).args(own);
         let output = command.output()?;
         let may_fail = self.case.arguments("exit") == ["2"];
         let ran = matches!(output.status.code(), Some(0 | 1));

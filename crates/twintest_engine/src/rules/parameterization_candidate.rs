@@ -3,7 +3,8 @@ use super::report::Report;
 use super::{Rule, Severity, lookalikes, wording};
 use crate::finding::{Subject, TablePreview};
 use crate::key::Key;
-use crate::summary::Test;
+use crate::options::Options;
+use crate::summary::{FileSummary, Tabulation, Test};
 
 pub(super) const PAGE: &str = "\
 Reports tests in one file that differ only in literal values.
@@ -51,14 +52,24 @@ and the values keep their types.
 
 const RULE: Rule = Rule::ParameterizationCandidate;
 
+pub(crate) const FEWEST_NEIGHBOURS: usize = 3;
+pub(crate) const MOST_COLUMNS: usize = 3;
+
+pub(crate) fn is_worth_it(tests: usize, lines_saved: usize) -> bool {
+    tests >= 4 || lines_saved >= 15
+}
+
+pub(crate) fn may_be_minor(options: &Options) -> bool {
+    !options.all && options.levels.get(RULE) != Some(Severity::Error)
+}
+
 /// Equal for tests that differ only in literals.
 pub(crate) fn shape(test: &Test) -> Option<Key> {
     test.has_events.then_some(test.keys.structural)
 }
 
 pub(super) fn check(report: &mut Report) {
-    let options = report.options;
-    let may_be_minor = !options.all && options.levels.get(RULE) != Some(Severity::Error);
+    let may_be_minor = may_be_minor(report.options);
     for group in report.in_each_file(|file| lookalikes::find(file, shape)) {
         let Some(tests) = lookalikes::admit(report, RULE, &group) else { continue };
         let table = best_table(&tests);
@@ -75,17 +86,23 @@ pub(super) fn check(report: &mut Report) {
     }
 }
 
-/// Of the worthwhile tables that hold only these tests, the one that saves most.
-fn best_table(tests: &[Member]) -> Option<TablePreview> {
-    let tables = &tests[0].file.summary.tables;
-    let candidates = tests.iter().enumerate().filter_map(|(first, test)| {
-        let Subject::Test(index) = test.subject else { return None };
-        let table = &tables[tables.binary_search_by_key(&index, |it| it.tests.start).ok()?];
-        let members = tests[first..].iter().take(table.tests.len()).map(|test| test.subject);
-        members.eq(table.tests.clone().map(Subject::Test)).then_some((first, &table.preview))
+/// The tables that hold only these tests of `file`, each with the position of its first row.
+pub(crate) fn tables<'a>(file: &'a FileSummary, tests: &[Subject]) -> Vec<(usize, &'a Tabulation)> {
+    let tables = tests.iter().enumerate().filter_map(|(first, test)| {
+        let Subject::Test(index) = test else { return None };
+        let table =
+            &file.tables[file.tables.binary_search_by_key(index, |it| it.tests.start).ok()?];
+        let rows = tests[first..].iter().copied().take(table.tests.len());
+        rows.eq(table.tests.clone().map(Subject::Test)).then_some((first, table))
     });
-    let (first, preview) = candidates.rev().max_by_key(|(_, preview)| preview.lines_saved)?;
-    Some(TablePreview { first, ..preview.clone() })
+    tables.collect()
+}
+
+fn best_table(tests: &[Member]) -> Option<TablePreview> {
+    let subjects: Vec<Subject> = tests.iter().map(|test| test.subject).collect();
+    let tables = tables(tests[0].file.summary, &subjects).into_iter();
+    let (first, table) = tables.rev().max_by_key(|(_, table)| table.preview.lines_saved)?;
+    Some(TablePreview { first, ..table.preview.clone() })
 }
 
 fn gain(table: &TablePreview, tests: usize) -> String {

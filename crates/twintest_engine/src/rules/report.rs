@@ -135,7 +135,8 @@ impl<'a> Report<'a> {
 /// Equal for findings that say the same thing about the same code.
 fn statement(rule: Rule, members: &[Member]) -> Key {
     let (topic, code): (u64, fn(&Member) -> Key) = match rule.verdict() {
-        Verdict::Redundant => (0, |member| member.site),
+        // The turns of a loop are all written in one place.
+        Verdict::Redundant => (0, |it| if it.row().is_some() { it.site } else { it.declaration() }),
         Verdict::NameCollision => (1, |member| member.site),
         Verdict::Consolidatable | Verdict::SimilarUncertain => (2, |member| member.declaration()),
     };
