@@ -129,7 +129,6 @@ impl<'a> Claims<'a> {
             path: real.into(),
             projects: claims.iter().map(|(claim, _)| Arc::clone(&claim.project)).collect(),
             typecheck: claims.iter().all(|&(_, kind)| kind == Kind::TypeTests),
-            size: 0,
         }))
     }
 

@@ -72,8 +72,6 @@ pub(crate) struct TestFile {
     pub projects: Vec<Arc<Project>>,
     /// The runner only type-checks it.
     pub typecheck: bool,
-    /// In bytes, or 0 if finding out would cost a system call.
-    pub size: u64,
 }
 
 pub(crate) struct Discovery {
