@@ -129,7 +129,7 @@ impl Analyzer {
     pub(crate) fn open<T>(
         &self,
         file: &TestFile,
-        mut look: impl FnMut(File<'_>, Setting<'_>) -> T,
+        mut look: impl for<'t> FnMut(File<'t>, Setting<'t>) -> T,
     ) -> Result<Vec<T>, Exclusion> {
         let analyze = || {
             let tree = self.modules.read(&file.path)?;

@@ -5,6 +5,7 @@
 mod analysis;
 mod collect;
 mod eval;
+pub mod explain;
 mod file;
 mod finding;
 mod fingerprint;

@@ -5,8 +5,8 @@ use memchr::memmem;
 use crate::key::Key;
 use crate::project::Project;
 use crate::resolve::Target;
-use crate::runner::Runner;
 use crate::runner::doubles::{self, Action};
+use crate::runner::{self, Runner};
 use crate::syntax::{Flags, Kind, Node, Tree};
 
 pub(crate) struct Header<'t> {
@@ -16,10 +16,17 @@ pub(crate) struct Header<'t> {
     pub(crate) mocks: Vec<(Key, Node<'t>)>,
     /// The comments that choose its environment or its JSX runtime.
     pub(crate) environment: Vec<&'t str>,
+    /// Where a set-up file asks which test file it runs for.
+    pub(crate) reads_own_path: Option<Node<'t>>,
 }
 
 impl<'t> Header<'t> {
-    pub(super) fn read(tree: &'t Tree, project: &Project, runner: &Runner) -> Header<'t> {
+    pub(super) fn read(
+        tree: &'t Tree,
+        project: &Project,
+        runner: &Runner,
+        setup: &[&'t Tree],
+    ) -> Header<'t> {
         let loads = |import: &Node| {
             import.kind() == Kind::Import
                 && !import.is(Flags::AMBIENT)
@@ -37,7 +44,12 @@ impl<'t> Header<'t> {
         mocks.reverse();
         mocks.sort_by_key(|&(module, _)| module);
         mocks.dedup_by_key(|&mut (module, _)| module);
-        Header { imports, mocks, environment: environment(tree) }
+        let is_own_path = |node: &Node| {
+            matches!(node.kind(), Kind::Member | Kind::Key) && runner::is_file_path(node.text())
+        };
+        let reads_own_path =
+            setup.iter().find_map(|tree| tree.root().descendants().find(is_own_path));
+        Header { imports, mocks, environment: environment(tree), reads_own_path }
     }
 }
 

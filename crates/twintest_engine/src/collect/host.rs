@@ -53,7 +53,7 @@ pub(super) enum Native<'t> {
 impl<'t> Collector<'t> {
     pub(super) fn new(tree: &'t Tree, project: &'t Project, setup: &[&'t Tree]) -> Collector<'t> {
         let runner = Runner::of(project.runner);
-        let header = Header::read(tree, project, runner);
+        let header = Header::read(tree, project, runner, setup);
         let inherited = setup.iter().flat_map(|tree| header::hoisted_mocks(tree, project));
         let mocked =
             header.mocks.iter().copied().chain(inherited).map(|(module, _)| module).collect();
@@ -62,13 +62,11 @@ impl<'t> Collector<'t> {
             title: Title { text: "".into(), known: true },
             call: tree.root(),
             wrapper: None,
-            declaration: Key::default(),
             parent: None,
             callback: Value::Undefined,
             settings: Settings { marks, ..Settings::default() },
             guard: None,
             row: None,
-            route: Key::default(),
         };
         Collector {
             tree,

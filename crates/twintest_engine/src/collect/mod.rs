@@ -65,7 +65,6 @@ pub(crate) struct Entry<'t> {
     pub(crate) call: Node<'t>,
     /// The call of a wrapper that was given the callback and registers nothing else.
     pub(crate) wrapper: Option<Node<'t>>,
-    pub(crate) declaration: Key,
     /// `None` for the file.
     pub(crate) parent: Option<SuiteId>,
     /// Undefined for a todo.
@@ -73,8 +72,6 @@ pub(crate) struct Entry<'t> {
     pub(crate) settings: Settings<'t>,
     pub(crate) guard: Guard,
     pub(crate) row: Option<Box<Row<'t>>>,
-    /// Tells apart the wrapper calls that it was registered through, with those of its suites.
-    route: Key,
 }
 
 /// The modifiers of a test or suite, with those that it inherits.
@@ -133,6 +130,18 @@ impl<'t> Entry<'t> {
     /// The call that users see as declaring it.
     pub(crate) fn site(&self) -> Node<'t> {
         self.wrapper.unwrap_or(self.call)
+    }
+
+    /// The call together with the callback written for it.
+    pub(crate) fn declaration(&self, heap: &Heap<'t>) -> Key {
+        let place = |node: Node<'_>| {
+            Key::of(node.tree.path.as_os_str().as_encoded_bytes()).then(u64::from(node.id.0))
+        };
+        [Some(self.call), self.wrapper, heap.function(self.callback)]
+            .into_iter()
+            .flatten()
+            .map(place)
+            .collect()
     }
 
     /// Its callback, and those that its wrapper was given.

@@ -8,7 +8,6 @@ use super::chain::Chain;
 use super::host::{Native, native};
 use super::{Child, Collection, Collector, Entry, Row, Settings, Suite, SuiteId, Test};
 use crate::eval::{Call, Data, EffectKind, Guarded, Op, Shape, Value, Values};
-use crate::key::Key;
 use crate::reason::Reason;
 use crate::runner::{self, Api, Link, Marks, title};
 use crate::summary::Title;
@@ -38,26 +37,27 @@ pub(super) fn register<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, call: &Ca
         return;
     };
     let Some(rows) = table.read(ev) else {
-        return ev.guarded(
-            Guarded::Repeated(Reason::UnreadableTable),
-            table.value,
-            table.at,
-            |ev| {
-                let value = ev.term(Op::Element, [table.value], table.at);
-                let arguments = Values::from_iter([ev.term(Op::Spread, [value], table.at)]);
-                let row = Row {
-                    table: 0,
-                    index: 0,
-                    value,
-                    written: None,
-                    arguments,
-                    takes_context: false,
-                    is_guess: true,
-                };
-                let title = Title { known: false, ..entry.title.clone() };
-                add(ev, chain, Entry { title, guard: ev.guard, row: Some(Box::new(row)), ..entry });
-            },
-        );
+        let forced = ev.force(table.value);
+        let reason = if let Some(&Shape::Unknown(reason)) = ev.heap.shape(forced) {
+            reason
+        } else {
+            Reason::UnreadableTable
+        };
+        return ev.guarded(Guarded::Repeated(reason), table.value, table.at, |ev| {
+            let value = ev.term(Op::Element, [table.value], table.at);
+            let arguments = Values::from_iter([ev.term(Op::Spread, [value], table.at)]);
+            let row = Row {
+                table: 0,
+                index: 0,
+                value,
+                written: None,
+                arguments,
+                takes_context: false,
+                is_guess: true,
+            };
+            let title = Title { known: false, ..entry.title.clone() };
+            add(ev, chain, Entry { title, guard: ev.guard, row: Some(Box::new(row)), ..entry });
+        });
     };
     for (element, row) in rows {
         let title = row_title(ev, &entry.title, &row);
@@ -79,22 +79,18 @@ fn entry<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, call: &Call<'t>) -> Ent
     for options in options {
         settings.read_options(ev, options, call.at);
     }
-    let wrapper = ev.call_sites(ev.host.call_depth).find(|&site| forwards_callback(ev, site));
-    let place = |node: Node| {
-        Key::of(node.tree.path.as_os_str().as_encoded_bytes()).then(u64::from(node.id.0))
-    };
-    let route = wrapper.map(place).into_iter().fold(ev.host.suites[parent].entry.route, Key::then);
+    let function = ev.heap.function(callback);
+    let wrapper =
+        ev.call_sites(ev.host.call_depth).find(|&site| forwards_callback(ev, site, function));
     Entry {
         title: title_of(ev, call),
         call: call.at,
         wrapper,
-        declaration: place(call.at).then(route),
         parent: Some(parent),
         callback,
         settings,
         guard: ev.guard,
         row: None,
-        route,
     }
 }
 
@@ -110,13 +106,14 @@ fn callback_and_options<'t>(ev: &mut Collection<'t>, call: &Call<'t>) -> (Value<
     (callback.map_or(Value::Undefined, |index| rest.remove(index)), rest)
 }
 
-/// Whether the call at `site` was given a function that it has not called, but may have passed on.
-fn forwards_callback<'t>(ev: &Collection<'t>, site: Node<'t>) -> bool {
-    let function = |argument: Node<'t>| match argument.kind() {
-        Kind::Function => Some(argument),
-        _ => argument.symbol()?.callable(),
+/// Whether the call at `site` was given `callback`, or has a function written in it that it has
+/// not called and so may have passed on.
+fn forwards_callback<'t>(ev: &Collection<'t>, site: Node<'t>, callback: Option<Node<'t>>) -> bool {
+    let is_forwarded = |argument: Node<'t>| match argument.symbol() {
+        Some(name) => callback.is_some() && name.callable() == callback,
+        None => argument.kind() == Kind::Function && !ev.is_running(argument),
     };
-    site.kind() == Kind::Call && site.arguments().filter_map(function).any(|it| !ev.is_running(it))
+    site.kind() == Kind::Call && site.arguments().any(is_forwarded)
 }
 
 /// A helper that registers several tests does not stand for any one of them.
@@ -241,10 +238,11 @@ fn add<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, mut entry: Entry<'t>) -> 
         }
         return true;
     }
-    let repeated = ev.heap.guards(entry.guard).find_map(|(guard, kind, _)| match kind {
+    let repeats = ev.heap.guards(entry.guard).filter_map(|(guard, kind, _)| match kind {
         Guarded::Repeated(reason) => Some((reason, ev.heap[guard].origin)),
         _ => None,
     });
+    let repeated = repeats.min_by_key(|&(reason, _)| reason != Reason::EvaluationLimit);
     entry.title.known &= repeated.is_none();
     let gap = match ev.heap.shape(entry.callback) {
         _ if chain.api == Api::Benchmark => Some((Reason::Benchmark, entry.call)),

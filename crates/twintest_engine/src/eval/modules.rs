@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::value::{ObjectId, Op, Shape, Value, Values};
 use super::{Call, EffectKind, Env, Evaluator, Host, Mode, fuel};
 use crate::key::Key;
+use crate::reason::Reason;
 use crate::resolve::Target;
 use crate::syntax::{Flags, Node, Tree};
 
@@ -330,7 +331,10 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let origin = self.heap[id].origin;
         let forced = self.metered(origin, |ev| ev.quietly(|ev| ev.step(|ev| ev.recompute(id))));
         (self.guard, self.mode) = (guard, mode);
-        let forced = forced.flatten().unwrap_or(value);
+        let forced = forced.map_or_else(
+            || self.unknown(Reason::EvaluationLimit, origin),
+            |it| it.unwrap_or(value),
+        );
         self.imports.forced.insert(id, forced);
         forced
     }

@@ -43,6 +43,10 @@ impl<'t> Body<'t> {
         Body { callback, code, cells: 0, row: None, typed: false, is_test: false }
     }
 
+    pub(crate) fn keeps_types(self) -> bool {
+        self.typed
+    }
+
     /// With `typed`, the test is a type test whatever it asserts.
     pub(crate) fn of_test(heap: &Heap<'t>, test: &collect::Test<'t>, typed: bool) -> Body<'t> {
         let body = Body::of_hook(heap, test.entry.callback);

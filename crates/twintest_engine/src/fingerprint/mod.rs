@@ -21,7 +21,8 @@ mod writer;
 use rustc_hash::FxHashMap;
 
 pub(crate) use body::{Body, BodyPrint};
-pub(crate) use context::{Part, PartKind, Surroundings, guard_sides};
+pub use context::PartKind;
+pub(crate) use context::{Part, Surroundings, guard_sides};
 pub(crate) use graph::Vertex;
 pub(crate) use hazards::Scene;
 pub(crate) use statements::is_idempotent;

@@ -116,3 +116,8 @@ pub(crate) fn stores_snapshot(matcher: &str) -> bool {
 pub(crate) fn takes_file_path(method: &str) -> bool {
     method == "toMatchFileSnapshot"
 }
+
+/// Whether a property of a runner's state holds the path of the test file.
+pub(crate) fn is_file_path(property: &str) -> bool {
+    matches!(property, "filepath" | "testPath")
+}

@@ -105,7 +105,15 @@ impl<'t> Ledger<'t> {
             self.read(Root::Slot(slot), |_| true);
         } else if let Some((object, name)) = heap.method(value).filter(|_| at.kind() != Kind::This)
         {
-            if object == self.run.context && name == "task" {
+            if runner::is_file_path(name)
+                || name == "file" && heap.access_root(object) == self.run.context
+            {
+                self.mark_file(at);
+            } else if object == self.run.context && !self.run.is_test() {
+                // A hook that runs once is given its suite, which no other suite is like.
+                let id = self.new_id();
+                self.run.verdict.writes.push((id, at));
+            } else if object == self.run.context && name == "task" {
                 self.run.verdict.reads_title.get_or_insert(at);
             } else if doubles::reads_calls(name)
                 && heap.global_name(heap.chain_root(object)).is_none_or(|it| !runner::asserts(it))

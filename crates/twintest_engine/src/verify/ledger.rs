@@ -160,9 +160,9 @@ impl<'t> Ledger<'t> {
         (verdict, read)
     }
 
-    /// Makes every test of the file read something that no test of another file does.
+    /// Notes that the current run depends on which file it is in.
     pub(super) fn mark_file(&mut self, at: Node<'t>) {
-        self.run.verdict.writes = vec![(self.salt, at)];
+        self.run.verdict.writes.push((self.salt, at));
     }
 
     pub(super) fn ambient_writes(&self) -> u64 {

@@ -155,6 +155,7 @@ impl<'t> Run<'_, 't> {
         let hooks = self.ev.host.suites[id].hooks.clone();
         let context = self.ev.term(Op::Tuple, [], at);
         self.ledger.begin(Owner::Suite(id), &self.ev.heap, false);
+        self.ledger.run.context = context;
         let guard = self.ev.host.suites[id].entry.guard;
         let teardown =
             self.set_up(&hooks, [HookKind::AroundAll, HookKind::BeforeAll], context, guard);
@@ -255,7 +256,7 @@ impl<'t> Run<'_, 't> {
             self.until_call(inner, effects, &mut teardown);
         }
         for hook in hooks.iter().filter(|it| it.kind == before) {
-            let (result, effects) = self.hook(hook, Values::from_iter([context]), guard);
+            let (result, effects) = self.hook(hook, Values::from_iter([context, context]), guard);
             self.ledger.apply(&self.ev.heap, &effects, Phase::Before);
             teardown.extend(
                 self.ev.heap.function(result).map(|_| Teardown::Callback(result, hook.call)),
