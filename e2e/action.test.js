@@ -45,7 +45,7 @@ function check(base, args = '') {
 git('init')
 const base = commit('')
 
-await test('only a pull request that adds a copy fails', () => {
+test('only a pull request that adds a copy fails', () => {
   commit('// a comment\n')
   assert.equal(check(base).status, 0)
   commit(TEST)
@@ -54,7 +54,7 @@ await test('only a pull request that adds a copy fails', () => {
   assert.equal(status, 1)
 })
 
-await test('without a base the whole project is gated, under the given flags', () => {
+test('without a base the whole project is gated, under the given flags', () => {
   assert.equal(check('').status, 1)
   assert.equal(check('', '--rule\nduplicate-test=warning --no-metrics').status, 0)
 })

@@ -47,7 +47,7 @@ function twins(title, subject) {
 
 const IMPORTS = "import { expect, test } from 'vitest'\n"
 
-await test('the words and code that differ are marked', async () => {
+test('the words and code that differ are marked', async () => {
   const page = await openReport(example)
   await page.getByRole('searchbox').fill('does not hold')
   const [left, right] = await page.locator('figure').all()
@@ -56,7 +56,7 @@ await test('the words and code that differ are marked', async () => {
   assert.deepEqual(await right.locator('mark').allTextContents(), ['does', ' ', 'not', ' ', 'hold', 'item', 'item'])
 })
 
-await test('charts and toggles filter, and the address keeps the filter', async () => {
+test('charts and toggles filter, and the address keeps the filter', async () => {
   const page = await openReport(example)
   const rules = () => page.locator('#list .rule').allInnerTexts()
   await page.locator('#levels').getByRole('button', { name: 'error' }).click()
@@ -72,7 +72,7 @@ await test('charts and toggles filter, and the address keeps the filter', async 
   assert.equal(await page.locator('#list').innerText(), 'No finding matches.')
 })
 
-await test('the keyboard searches, moves and opens', async () => {
+test('the keyboard searches, moves and opens', async () => {
   const page = await openReport(example)
   for (const key of ['/', ...'cart'.split(''), 'Enter', 'j', 'k', 'Enter']) await page.keyboard.press(key)
   assert.equal(await page.getByRole('searchbox').inputValue(), 'cart')
@@ -80,7 +80,7 @@ await test('the keyboard searches, moves and opens', async () => {
   assert.deepEqual(open, [false, true])
 })
 
-await test('the theme follows the system until it is switched', async () => {
+test('the theme follows the system until it is switched', async () => {
   const page = await openReport(example)
   const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor)
   const light = await background()
@@ -90,7 +90,7 @@ await test('the theme follows the system until it is switched', async () => {
   assert.equal(await background(), light)
 })
 
-await test('markup and control characters stay text', async () => {
+test('markup and control characters stay text', async () => {
   const markup = '</script><!--<script><img src=x onerror=alert(1)>&amp;'
   const file = '<img src=x onerror=alert(2)>/#&=.test.js'
   const page = await openReport(folderWith({ [file]: IMPORTS + twins(`${markup}\n\u202e`, 'f()') }))
@@ -100,13 +100,13 @@ await test('markup and control characters stay text', async () => {
   assert.equal(await page.locator('img').count(), 0)
 })
 
-await test('what was left out is listed with its reason', async () => {
+test('what was left out is listed with its reason', async () => {
   const page = await openReport(folderWith({ 'a.test.js': IMPORTS + twins('a', 'f()'), 'b.test.js': `${IMPORTS}let = (` }))
   await page.getByRole('button', { name: 'Left out' }).click()
   assert.match(await page.locator('#left-out').innerText(), /does not parse[^]*b\.test\.js:2/)
 })
 
-await test('of 10,000 findings only a part is drawn, and all are searched', async () => {
+test('of 10,000 findings only a part is drawn, and all are searched', async () => {
   const pairs = Array.from({ length: 100 }, (_, pair) => pair)
   const text = (/** @type {number} */ file) => pairs.map((pair) => twins(`case ${file}-${pair}`, `f${file}_${pair}()`))
   const files = pairs.map((file) => [`${file}.test.js`, IMPORTS + text(file).join('')])
@@ -118,7 +118,7 @@ await test('of 10,000 findings only a part is drawn, and all are searched', asyn
   assert.equal(await page.getByRole('status').innerText(), '1 of 10,000 findings')
 })
 
-await test('tokens lose nothing, and layout is no difference', () => {
+test('tokens lose nothing, and layout is no difference', () => {
   const code = 'f(/[/\']/g, `a\n${b}`, "😀 \\" ) /* é\n */ + 1.5e3 // \''
   assert.equal(tokenize(code).map(({ text }) => text).join(''), code)
 

@@ -24,24 +24,24 @@ function install(names) {
 
 const twintest = install(/\.tgz$/)
 
-await test('the installed package finds a duplicate', () => {
+test('the installed package finds a duplicate', () => {
   const { status, stdout } = spawnSync(twintest, [example], { encoding: 'utf8' })
   assert.match(stdout, /duplicate-test/)
   assert.equal(status, 1)
 })
 
-await test('the launcher passes on the exit status', () => {
+test('the launcher passes on the exit status', () => {
   assert.equal(spawnSync(twintest, ['--version']).status, 0)
   assert.equal(spawnSync(twintest, ['--no-such-flag']).status, 2)
 })
 
-await test('the package holds the schema', () => {
+test('the package holds the schema', () => {
   const schema = fs.readFileSync(path.join(twintest, '../../twintest/schema.json'), 'utf8')
   assert.ok('rules' in JSON.parse(schema).properties)
 })
 
 for (const signal of /** @type {const} */ (['SIGHUP', 'SIGINT', 'SIGTERM'])) {
-  await test(`${signal} ends the executable, and then the launcher`, async () => {
+  test(`${signal} ends the executable, and then the launcher`, async () => {
     const server = spawn(twintest, ['lsp'])
     const request = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'initialize', params: { capabilities: {} } })
     server.stdin.write(`Content-Length: ${request.length}\r\n\r\n${request}`)
@@ -51,7 +51,7 @@ for (const signal of /** @type {const} */ (['SIGHUP', 'SIGINT', 'SIGTERM'])) {
   })
 }
 
-await test('without the platform package, the launcher names it', () => {
+test('without the platform package, the launcher names it', () => {
   const { status, stderr } = spawnSync(install(/^twintest-\d/), [], { encoding: 'utf8' })
   assert.match(stderr, new RegExp(`@twintest/${process.platform}-${process.arch}.* is not installed`))
   assert.equal(status, 2)

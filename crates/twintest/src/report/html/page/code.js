@@ -6,11 +6,13 @@ import { h, span } from './dom.js'
 import { markDifferences, tokenize } from './tokens.js'
 
 /**
+ * The rows of a table and the turns of a loop share their code, which is then shown once.
  * @param {Snippet} left
  * @param {Snippet} right
  * @returns {HTMLElement[]}
  */
 export function sideBySide(left, right) {
+  if (left === right) return [pane(left, tokenize(left.code))]
   const [leftTokens, rightTokens] = [tokenize(left.code), tokenize(right.code)]
   markDifferences(leftTokens, rightTokens)
   return [pane(left, leftTokens), pane(right, rightTokens)]
@@ -48,5 +50,8 @@ function codeLine(tokens) {
   const pieces = tokens.map(({ text, kind, differs }) => {
     return differs || kind !== 'plain' ? h(differs ? 'mark' : 'span', { className: kind }, text) : text
   })
-  return h('div', { className: tokens.some((token) => token.differs) ? 'changed' : '' }, span('', pieces))
+  const line = h('div', { className: tokens.some((token) => token.differs) ? 'changed' : '' }, span('', pieces))
+  const indent = tokens[0]?.text.trim() === '' ? tokens[0].text.replaceAll('\t', '  ').length : 0
+  line.style.setProperty('--hang', `min(${indent + 4}ch, 12vw)`)
+  return line
 }
