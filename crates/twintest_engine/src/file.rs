@@ -11,7 +11,7 @@ use crate::project::{Project, TestFile};
 use crate::summarize::{Origins, summarize};
 use crate::summary::FileSummary;
 use crate::syntax::{Modules, Tree};
-use crate::verify::{self, Verdict};
+use crate::verify::{self, Role, Verdict};
 
 /// A test file with its trees and its heap still at hand.
 pub(crate) struct File<'t> {
@@ -31,9 +31,9 @@ pub(crate) struct Setting<'t> {
 }
 
 impl<'t> File<'t> {
-    /// Collects the file and makes its keys. `strings` holds the text that evaluation makes.
-    pub(crate) fn new(tree: &'t Tree, setting: Setting<'t>, strings: &'t Allocator) -> File<'t> {
-        let collection = collect::collect(tree, setting.project, setting.modules, strings);
+    /// Collects the file and makes its keys. `arena` holds the strings and operands that evaluation makes.
+    pub(crate) fn new(tree: &'t Tree, setting: Setting<'t>, arena: &'t Allocator) -> File<'t> {
+        let collection = collect::collect(tree, setting.project, setting.modules, arena);
         let (summary, origins) = summarize(&collection, &mut fingerprints(&collection), setting);
         File { collection, summary, origins }
     }
@@ -52,17 +52,19 @@ impl<'t> File<'t> {
         let identities: Vec<_> = self.summary.tests.iter().map(|test| test.identity()).collect();
         let mut counts = FxHashMap::<Key, u32>::default();
         identities.iter().flatten().for_each(|&identity| *counts.entry(identity).or_default() += 1);
-        let mut summary_index = vec![None; self.collection.host.tests.len()];
-        for (index, identity) in identities.iter().enumerate() {
+        let mut roles = vec![Role::Writer; self.collection.host.tests.len()];
+        let mut summary_index = vec![None; roles.len()];
+        for (index, (identity, origin)) in identities.iter().zip(&self.origins.tests).enumerate() {
             if identity.is_some_and(|it| counts[&it] > 1 || collides_elsewhere(index)) {
-                summary_index[self.origins.tests[index].index] = Some(index);
+                (roles[origin.index], summary_index[origin.index]) = (Role::Candidate, Some(index));
+            } else if !origin.may_write {
+                roles[origin.index] = Role::Bystander;
             }
         }
-        let is_candidate: Vec<_> = summary_index.iter().map(Option::is_some).collect();
-        if !is_candidate.contains(&true) {
+        if !roles.contains(&Role::Candidate) {
             return Vec::new();
         }
-        let verdicts = verify::verify(&mut self.collection, &is_candidate).into_iter();
+        let verdicts = verify::verify(&mut self.collection, &roles).into_iter();
         let verdicts: Vec<_> =
             verdicts.filter_map(|(test, verdict)| Some((summary_index[test]?, verdict))).collect();
         for (index, verdict) in &verdicts {

@@ -30,6 +30,8 @@ pub(crate) struct TestOrigin<'t> {
     /// The index into `Collector::tests`.
     pub(crate) index: usize,
     pub(crate) body: Body<'t>,
+    /// Whether it, its hooks or its fixtures may change shared state.
+    pub(crate) may_write: bool,
     bag: u64,
 }
 
@@ -131,7 +133,7 @@ impl<'t> Summarizer<'_, '_, 't> {
         for hook in &suite.hooks {
             let (part, print, modifiers) = self.prints.hook_part(hook);
             surroundings.add(&part);
-            surroundings.code.inherit_suspects(&print.digest);
+            surroundings.code.inherit(&print.digest);
             let location = hook.call.location();
             let summary = Hook {
                 kind: hook.kind,
@@ -184,14 +186,14 @@ impl<'t> Summarizer<'_, '_, 't> {
         let (heap, test) = (self.prints.heap, &self.collector.tests[index]);
         let entry = &test.entry;
         let mut print = self.prints.body(Body::of_test(heap, test, self.setting.file.typecheck));
-        print.digest.inherit_suspects(&surroundings.code);
+        print.digest.inherit(&surroundings.code);
         let fixtures = fixtures_of(self.collector, heap, index);
         if !fixtures.is_empty() {
             let mut surroundings = surroundings.clone();
             for fixture in &fixtures {
                 let (part, digest) = self.prints.fixture_part(fixture);
                 surroundings.add(&part);
-                print.digest.inherit_suspects(&digest);
+                print.digest.inherit(&digest);
             }
             context = surroundings.key();
         }
@@ -222,7 +224,12 @@ impl<'t> Summarizer<'_, '_, 't> {
             exclusion: gap.map(|(reason, at)| Box::new(exclusion(reason, at))),
         };
         self.summary.tests.push(summary);
-        self.origins.tests.push(TestOrigin { index, body: print.body, bag: print.bag });
+        self.origins.tests.push(TestOrigin {
+            index,
+            body: print.body,
+            may_write: print.digest.may_write(),
+            bag: print.bag,
+        });
     }
 
     fn keys(&mut self, print: &BodyPrint<'t>) -> BodyKeys {

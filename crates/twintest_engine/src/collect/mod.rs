@@ -111,11 +111,11 @@ pub(crate) fn collect<'t>(
     tree: &'t Tree,
     project: &'t Project,
     modules: &'t Modules,
-    strings: &'t Allocator,
+    arena: &'t Allocator,
 ) -> Collection<'t> {
     let setup: Vec<_> =
         project.setup_files.iter().filter_map(|file| modules.get(file).ok()).collect();
-    let mut ev = Evaluator::new(Collector::new(tree, project, &setup), modules, strings);
+    let mut ev = Evaluator::new(Collector::new(tree, project, &setup), modules, arena);
     for tree in setup.into_iter().filter(|tree| modules.glance(&tree.path).uses_runner) {
         ev.load(tree);
     }

@@ -10,8 +10,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let [name, heritage] = node.parts();
         let parent = self.eval(heritage, outer);
         let env = self.enter(node, outer);
-        let class =
-            self.allocate(Shape::Class { env, parent, methods: Properties::default() }, node);
+        let class = self.allocate(Shape::Class { env, parent, methods: Box::default() }, node);
         self.bind(name, class.into(), env, Some(Origin::Declared(env)));
         let statics = self.receiver_frame(class, class.into(), node, env);
         let mut methods = Properties::default();
@@ -52,7 +51,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 _ => {}
             }
         }
-        self.heap[class].shape = Shape::Class { env, parent, methods };
+        self.heap[class].shape = Shape::Class { env, parent, methods: Box::new(methods) };
         let members =
             node.children().skip(2).flat_map(|it| std::iter::once(it).chain(it.children()));
         for decorator in members.filter(|it| it.kind() == Kind::Decorator) {

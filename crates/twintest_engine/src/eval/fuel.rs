@@ -34,7 +34,7 @@ impl Fuel {
 
     /// Tests do more than the code that registers them.
     pub(super) fn for_observing() -> Fuel {
-        Fuel { reserve: 4 * STEPS_PER_FILE, ..Fuel::new() }
+        Fuel { reserve: 2 * STEPS_PER_FILE, ..Fuel::new() }
     }
 
     /// Whether there was enough.

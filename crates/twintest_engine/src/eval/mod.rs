@@ -29,7 +29,7 @@ use std::path::Path;
 use oxc_allocator::Allocator;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use builtins::{is_builtin, is_mutator};
+pub(crate) use builtins::{is_builtin, is_mutator, makes_iterator};
 pub(crate) use call::Call;
 pub(crate) use data::Data;
 use fuel::Fuel;
@@ -91,7 +91,7 @@ pub(crate) struct Evaluator<'t, H> {
     pub(crate) guard: Guard,
     pub(crate) mode: Mode,
     pub(crate) modules: &'t Modules,
-    strings: &'t Allocator,
+    arena: &'t Allocator,
     fuel: Fuel,
     nesting: u32,
     /// Whether any `Op::Maybe` has been made, which spares most files the search for one.
@@ -138,8 +138,8 @@ pub(crate) enum EffectKind<'t> {
 }
 
 impl<'t, H: Host<'t>> Evaluator<'t, H> {
-    /// `strings` holds the text that evaluation makes.
-    pub(crate) fn new(host: H, modules: &'t Modules, strings: &'t Allocator) -> Self {
+    /// `arena` holds the strings and operands that evaluation makes.
+    pub(crate) fn new(host: H, modules: &'t Modules, arena: &'t Allocator) -> Self {
         Evaluator {
             host,
             heap: Heap::default(),
@@ -147,7 +147,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             guard: None,
             mode: Mode::default(),
             modules,
-            strings,
+            arena,
             fuel: Fuel::new(),
             nesting: 0,
             has_maybes: false,
@@ -189,14 +189,14 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             guard: self.guard,
             binding: None,
             foreign: self.mode.foreign,
-            lock: None,
+            lock: 0,
             is_iterator: false,
         });
         id
     }
 
     pub(crate) fn string(&self, text: &str) -> Value<'t> {
-        Value::String(self.strings.alloc_str(text))
+        Value::String(self.arena.alloc_str(text))
     }
 
     pub(crate) fn array(&mut self, elements: Vec<Value<'t>>, at: Node<'t>) -> Value<'t> {
@@ -233,8 +233,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         operands: impl IntoIterator<Item = Value<'t>>,
         at: Node<'t>,
     ) -> Value<'t> {
-        let operands: Values<'t> = operands.into_iter().collect();
-        let version = self.version(&operands);
+        let operands = &*self.arena.alloc_slice_copy(&operands.into_iter().collect::<Values<'t>>());
+        let version = self.version(operands);
         self.allocate(Shape::Term { op, operands, version }, at).into()
     }
 

@@ -294,7 +294,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     fn replace_root(&mut self, chain: Value<'t>, root: Value<'t>) -> Value<'t> {
         let (op, operands, at) = match self.heap.get(chain) {
             Some(super::Object { shape: Shape::Term { op, operands, .. }, origin, .. }) => {
-                (*op, operands.clone(), *origin)
+                (*op, *operands, *origin)
             }
             _ => return root,
         };
@@ -302,7 +302,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         self.apply(
             op,
             Value::Undefined,
-            [object].into_iter().chain(operands.into_iter().skip(1)).collect(),
+            [object].into_iter().chain(operands[1..].iter().copied()).collect(),
             at,
         )
         .unwrap_or(chain)
@@ -346,7 +346,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 self.open_import(id.into(), Reach::Any, &mut FxHashSet::default())?
             }
             Shape::Term { op, operands, version } if *version == self.version(operands) => {
-                let (op, mut operands) = (*op, operands.clone());
+                let (op, mut operands) = (*op, Values::from(*operands));
                 let this = operands.first().and_then(|&callee| self.heap.method(callee));
                 let this = this.map_or(Value::Undefined, |(receiver, _)| self.force(receiver));
                 // The arguments of a call are forced as the callee needs them.

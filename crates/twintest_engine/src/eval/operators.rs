@@ -62,7 +62,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     fn joined(&mut self, parts: &[&str], separator: &str) -> Option<&'t str> {
         let length = parts.iter().map(|part| part.len() + separator.len()).sum::<usize>();
         (length <= fuel::MAX_LENGTH && self.fuel.spend(length / 16))
-            .then(|| self.strings.alloc_str(&parts.join(separator)))
+            .then(|| self.arena.alloc_str(&parts.join(separator)))
     }
 
     pub(super) fn concat(&mut self, parts: Values<'t>, at: Node<'t>) -> Value<'t> {
@@ -90,7 +90,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 Some(if digits == "0" {
                     operand
                 } else {
-                    Value::BigInt(self.strings.alloc_str(&negated))
+                    Value::BigInt(self.arena.alloc_str(&negated))
                 })
             }
             (UnaryOperator::UnaryNegation, _) => number(|it| -it),

@@ -53,8 +53,8 @@ pub(crate) struct Object<'t> {
     pub(crate) binding: Option<SlotId>,
     /// Made while an imported module was loading.
     pub(crate) foreign: bool,
-    /// The function, such as `freeze`, that has locked it.
-    pub(crate) lock: Option<&'t str>,
+    /// How tightly `preventExtensions`, `seal` or `freeze` has locked it, from 1 to 3.
+    pub(crate) lock: u8,
     /// Using it moves it on.
     pub(crate) is_iterator: bool,
 }
@@ -81,7 +81,7 @@ pub(crate) enum Shape<'t> {
     Class {
         env: Env,
         parent: Value<'t>,
-        methods: Properties<'t>,
+        methods: Box<Properties<'t>>,
     },
     Accessor {
         get: Value<'t>,
@@ -106,7 +106,7 @@ pub(crate) enum Shape<'t> {
     /// `version` counts the changes that the operands had seen when it was made.
     Term {
         op: Op<'t>,
-        operands: Values<'t>,
+        operands: &'t [Value<'t>],
         version: u32,
     },
     Unknown(Reason),

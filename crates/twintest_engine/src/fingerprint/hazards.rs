@@ -7,7 +7,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reflection::{Reflection, Role, Uses, matcher_of, mentions, name_of};
-use super::writer::Writer;
+use super::writer::{Seen, Writer};
 use super::{Digest, Fingerprints};
 use crate::eval::{is_builtin, is_mutator};
 use crate::reason::Reason;
@@ -60,8 +60,14 @@ impl Digest {
         !self.facts.suspects.is_empty()
     }
 
-    /// Takes on the hazards of code that runs with this.
-    pub(crate) fn inherit_suspects(&mut self, other: &Digest) {
+    /// Whether the code may change state that outlives it.
+    pub(crate) fn may_write(&self) -> bool {
+        self.facts.seen.contains(Seen::WRITE)
+    }
+
+    /// Takes on the hazards and the writes of code that runs with this.
+    pub(crate) fn inherit(&mut self, other: &Digest) {
+        self.facts.seen |= other.facts.seen & Seen::WRITE;
         other.facts.suspects.iter().for_each(|&suspect| self.facts.suspect(suspect));
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Fingerprints;
 use super::writer::{Tag, Writer};
 use crate::eval::is_builtin;
-use crate::runner;
+use crate::runner::{self, doubles};
 use crate::syntax::{Flags, Kind, Node, Symbol};
 
 /// Past this many aliases in a row, anything is taken to happen.
@@ -233,6 +233,9 @@ impl<'t> Reflection<'t> {
         if let Some(matcher) = matcher_of(call) {
             return if runner::matches_identity(matcher) { Uses::empty() } else { Uses::EXPOSED };
         }
+        if call.method_name().and_then(doubles::mock_action).is_some() {
+            return Uses::EXPOSED;
+        }
         let root = callee.chain_root();
         let prototype =
             callee.kind() == Kind::Member && callee.first().accessed_name() == Some("toString");
@@ -242,7 +245,9 @@ impl<'t> Reflection<'t> {
             {
                 return Uses::SOURCE;
             }
-            Some(name) if runner::declares(name) => return Uses::EXPOSED,
+            Some(name) if runner::declares(name) || name == doubles::LIBRARY => {
+                return Uses::EXPOSED;
+            }
             _ => {}
         }
         // A helper of the file may read the source text of what it is given.

@@ -72,9 +72,7 @@ impl<'t> Fingerprints<'_, 't> {
         value.object().is_none_or(|id| {
             let object = &self.heap[id];
             let mut inner = self.heap.held_by(id).filter(|_| !object.origin.is_callable());
-            object.changes == 0
-                && object.lock.is_none()
-                && inner.all(|it| self.is_unchanged(it.into()))
+            object.changes == 0 && object.lock == 0 && inner.all(|it| self.is_unchanged(it.into()))
         })
     }
 

@@ -12,8 +12,9 @@ use rustc_hash::FxHashMap;
 
 use super::Fingerprints;
 use super::graph::{Subject, Vertex};
+use super::statements::is_assertion;
 use super::writer::{Seen, Tag, Writer, key_of};
-use crate::eval::{Env, Origin, SlotId, Value};
+use crate::eval::{Env, Origin, SlotId, Value, is_mutator, makes_iterator};
 use crate::key::Key;
 use crate::runner::{self, doubles};
 use crate::syntax::{DeclarationKind, Flags, Kind, Node, PropertyKind, Symbol, SymbolFlags};
@@ -91,6 +92,9 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
             Kind::ExpectError => self.out.facts.seen |= Seen::TYPE_ASSERTION,
             Kind::Member if self.resolved_member(node) => return,
             Kind::Member | Kind::ParameterProperty => {
+                if !self.out.facts.seen.contains(Seen::WRITE) && may_change_state(node.text()) {
+                    self.out.facts.seen |= Seen::WRITE;
+                }
                 self.note_assertion(node.text());
                 self.out.token(head.then(node.text()), node);
                 return self.children(node);
@@ -98,6 +102,7 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
             Kind::Declaration(_) => return self.declaration(head, node),
             Kind::Declarator => return self.declarator(node),
             Kind::Function | Kind::Class => self.prints.write_definition(self.out, node),
+            Kind::Yield => self.out.facts.seen |= Seen::WRITE,
             Kind::Call | Kind::DynamicImport if self.call_with_path(head, node) => return,
             _ => {}
         }
@@ -107,9 +112,25 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
             || matches!(kind, Kind::Await | Kind::If | Kind::Try | Kind::Return | Kind::Throw)
         {
             self.out.facts.seen |= Seen::EVENT;
+            if !self.out.facts.seen.contains(Seen::WRITE) && self.may_write(node) {
+                self.out.facts.seen |= Seen::WRITE;
+            }
         }
         self.out.token(head, node);
         self.children(node);
+    }
+
+    /// Errs towards yes: a no spares `verify` the survey of a test.
+    fn may_write(&self, node: Node<'t>) -> bool {
+        match node.kind() {
+            Kind::ForIn | Kind::ForOf => !matches!(node.first().kind(), Kind::Declaration(_)),
+            Kind::Call
+                if node.is_discarded() || node.is_only_result() && node.owner().0 == self.root =>
+            {
+                node.first().symbol().and_then(Symbol::callable).is_none() && !is_assertion(node)
+            }
+            kind => kind.is_write() && node.first().symbol().is_none_or(|it| !self.is_local(it)),
+        }
     }
 
     fn children(&mut self, node: Node<'t>) {
@@ -188,6 +209,12 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
         if self.is_local(symbol) {
             self.local(symbol, node);
         } else if let Some(slot) = self.prints.heap.lookup(symbol, self.env) {
+            // Another test may have put a function in it.
+            if symbol.is(SymbolFlags::REASSIGNED)
+                && self.prints.heap[slot].value.is_none_or(|it| it.as_str().is_none())
+            {
+                self.out.facts.seen |= Seen::WRITE;
+            }
             self.prints.write_slot(self.out, slot, self.typed, node);
             callable =
                 callable.or_else(|| self.prints.heap.function(self.prints.heap[slot].value?));
@@ -375,6 +402,24 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
     }
 }
 
+/// Whether a property of this name, when it is called, may change its receiver or the runner.
+fn may_change_state(name: &str) -> bool {
+    is_mutator(name)
+        || makes_iterator(name)
+        || matches!(
+            name,
+            "next"
+                | "test"
+                | "exec"
+                | "assign"
+                | "defineProperty"
+                | "defineProperties"
+                | "deleteProperty"
+                | "setPrototypeOf"
+        )
+        || doubles::library_action(name).or(doubles::mock_action(name)).is_some()
+}
+
 /// Whether an object has no name but that of a parameter or loop variable.
 fn is_anonymous(heap: &crate::eval::Heap<'_>, binding: Option<SlotId>) -> bool {
     binding.is_none_or(|slot| matches!(heap[slot].origin, Origin::Received))
@@ -429,6 +474,7 @@ impl<'t> Fingerprints<'_, 't> {
     ) {
         let slot = &self.heap[id];
         if self.is_imported_module(slot.frame) {
+            out.facts.seen |= Seen::WRITE;
             return out.tagged(
                 Tag::Import,
                 self.path_key(slot.symbol.binding()).then(slot.symbol.name()),

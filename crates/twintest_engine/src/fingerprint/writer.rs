@@ -80,6 +80,8 @@ bitflags::bitflags! {
         const TYPE_ASSERTION = 1 << 1;
         /// Anything that `behavior` would list.
         const EVENT = 1 << 2;
+        /// Anything that could change state which outlives the code.
+        const WRITE = 1 << 3;
     }
 }
 
@@ -166,6 +168,7 @@ impl Digest {
         if !edge.is_detail {
             self.structural = self.structural.then(target.structural);
         }
+        self.facts.seen |= target.facts.seen & Seen::WRITE;
         if !edge.is_aside {
             self.facts.absorb(&target.facts);
         }

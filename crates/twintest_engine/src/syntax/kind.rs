@@ -195,6 +195,7 @@ bitflags::bitflags! {
 
 // Not all of oxc's operators are `Hash`.
 impl std::hash::Hash for Kind {
+    #[inline]
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         let detail = match *self {
             Kind::Declaration(it) => it as u8,

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser};
-use oxc_semantic::SemanticBuilder;
+use oxc_semantic::{SemanticBuilder, Stats};
 use oxc_span::SourceType;
 
 use super::lower::lower;
@@ -82,7 +82,10 @@ fn parse_in(allocator: &Allocator, path: &Arc<Path>, text: &str) -> Result<Tree,
         let reason = if parsed.is_flow_language { Reason::Flow } else { Reason::SyntaxError };
         return Err(fail(reason, Span::new(offset, offset), &error.message));
     }
-    let semantic = SemanticBuilder::new().build(&parsed.program).semantic;
+    // A guess at the sizes of its tables spares oxc a pass that counts them.
+    let per = |bytes: u32| text.len() as u32 / bytes;
+    let builder = SemanticBuilder::new().with_stats(Stats::new(0, per(100), per(100), per(30)));
+    let semantic = builder.build(&parsed.program).semantic;
     lower(path, &parsed.program, semantic.scoping()).map_err(|span| fail(Reason::TooDeep, span, ""))
 }
 

@@ -81,6 +81,12 @@ impl<'t> Ledger<'t> {
         calls.named_earlier.extend(calls.pending.drain().map(|object| (object, calls.now)));
     }
 
+    /// Stands for a test that writes nothing, but may still have called a mock.
+    pub(super) fn pass_by(&mut self) {
+        self.clock += 1;
+        (self.calls.now, self.calls.earlier) = (self.clock, self.clock);
+    }
+
     pub(super) fn read_calls(&mut self, heap: &Heap<'t>, mock: Value<'t>, at: Node<'t>) {
         for place in places(heap, mock, at) {
             if self.owns(heap, place.object) {

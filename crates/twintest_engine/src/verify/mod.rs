@@ -43,21 +43,28 @@ pub(crate) enum Alone {
     Limit,
 }
 
-/// The verdict on each test for which `is_candidate` holds, by its index in the collector.
+/// What a test is to the checks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Candidate,
+    /// It matters for what it leaves behind.
+    Writer,
+    /// Neither it nor its hooks write anything, so it need not be surveyed.
+    Bystander,
+}
+
+/// The verdict on each candidate. Tests are known by their index in the collector.
 ///
 /// This changes the collection's heap, so all keys must be made first.
-pub(crate) fn verify<'t>(
-    ev: &mut Collection<'t>,
-    is_candidate: &[bool],
-) -> Vec<(usize, Verdict<'t>)> {
+pub(crate) fn verify<'t>(ev: &mut Collection<'t>, roles: &[Role]) -> Vec<(usize, Verdict<'t>)> {
     let at = ev.host.tree.root();
     ev.begin_observing();
     let mut run = Run {
         ledger: Ledger::new(ev.host.file_key()),
         this: ev.term(Op::Tuple, [], at),
         ev,
-        is_candidate,
-        candidates_left: is_candidate.iter().filter(|&&it| it).count(),
+        roles,
+        candidates_left: roles.iter().filter(|&&it| it == Role::Candidate).count(),
         verdicts: Vec::new(),
         shared_fixtures: Vec::new(),
         background: Vec::new(),
@@ -76,7 +83,7 @@ pub(crate) fn verify<'t>(
 struct Run<'r, 't> {
     ev: &'r mut Collection<'t>,
     ledger: Ledger<'t>,
-    is_candidate: &'r [bool],
+    roles: &'r [Role],
     candidates_left: usize,
     verdicts: Vec<(usize, Verdict<'t>)>,
     /// What `this` is in hooks and tests.
@@ -168,6 +175,11 @@ impl<'t> Run<'_, 't> {
         {
             match child {
                 Child::Suite(suite) => self.suite(suite),
+                Child::Test(test)
+                    if self.roles[test] == Role::Bystander && self.background.is_empty() =>
+                {
+                    self.ledger.pass_by()
+                }
                 Child::Test(test) => self.test(test),
             }
             index += 1;
@@ -223,7 +235,7 @@ impl<'t> Run<'_, 't> {
         }
         self.ledger.end_test();
         let (verdict, read) = self.ledger.end();
-        if self.is_candidate[index] {
+        if self.roles[index] == Role::Candidate {
             self.candidates_left -= 1;
             self.overlapping.extend(is_concurrent.then(|| (self.verdicts.len(), read)));
             self.verdicts.push((index, verdict));

@@ -92,7 +92,7 @@ pub(super) fn iterates(name: &str) -> bool {
     )
 }
 
-pub(super) fn makes_iterator(name: &str) -> bool {
+pub(crate) fn makes_iterator(name: &str) -> bool {
     matches!(name, "keys" | "values" | "entries" | "matchAll")
 }
 
@@ -229,7 +229,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     fn call_on_first_argument(
         &mut self,
         global: &str,
-        name: &'t str,
+        name: &str,
         call: &Call<'t>,
     ) -> Option<Value<'t>> {
         let (target, at, since) = (call.argument(0), call.at, self.effects.len());
@@ -237,7 +237,11 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             ("Object", "freeze" | "seal" | "preventExtensions")
                 if !self.heap.is_symbolic(target) =>
             {
-                self.heap[target.object()?].lock = Some(name);
+                self.heap[target.object()?].lock = match name {
+                    "freeze" => 3,
+                    "seal" => 2,
+                    _ => 1,
+                };
             }
             ("Object", "assign") => {
                 for &source in call.arguments.iter().skip(1) {

@@ -42,7 +42,7 @@ pub(super) fn lower<'a>(
             path: Arc::clone(path),
             text: String::new(),
             comments,
-            nodes: Vec::with_capacity(source.len() / 6),
+            nodes: Vec::with_capacity((source.len() / 6).next_power_of_two()),
             symbols: vec![SymbolData::default(); scoping.symbols_len()],
             decoded: String::new(),
             exports: Vec::new(),
