@@ -34,6 +34,10 @@ describe('slug', () => {
     expect(slug(text)).toHaveLength(length)
   })
 
+  it('keeps two letters', () => {
+    expect(slug('BB')).toHaveLength(2)
+  })
+
   it.each(loadCases())('handles %s', (text) => {
     expect(slug(text)).toBeDefined()
   })

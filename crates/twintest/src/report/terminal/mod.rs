@@ -7,6 +7,9 @@ mod summary;
 
 use std::collections::BTreeMap;
 
+use twintest_engine::rules::Verdict;
+use twintest_engine::{Finding, Location, Subject};
+
 use super::{Report, Reported};
 use crate::paths;
 use crate::style::{self, BOLD, DIM, paint};
@@ -33,7 +36,8 @@ pub(super) fn render(report: &Report) -> String {
 
     let mut quoter = snippet::Quoter::new(report);
     let mut paragraphs: Vec<_> = quoted.iter().map(|reported| quoter.render(reported)).collect();
-    let lines = listed.iter().chain(minor_listed).map(|reported| one_line(reported));
+    let lines =
+        listed.iter().chain(minor_listed).map(|reported| one_line(report, reported.finding));
     paragraphs.push(lines.chain(tally(unlisted)).collect::<Vec<_>>().join("\n"));
     paragraphs.push(summary::unread_files(report).join("\n"));
     // Only named files can be without tests, and a commit hook should not remark on those.
@@ -49,14 +53,27 @@ fn split<T>(list: &[T], at_most: usize) -> (&[T], &[T]) {
     list.split_at(at_most.min(list.len()))
 }
 
-fn one_line(Reported { finding, .. }: &Reported) -> String {
+/// Where to look for a participant. When the finding is about one case of a table, that is its row.
+fn spot<'a>(report: &Report<'a>, finding: &'a Finding, index: usize) -> &'a Location {
+    let participant = &finding.participants[index];
+    let row = match (participant.subject, finding.rule.verdict()) {
+        (Subject::Test(test), Verdict::Redundant | Verdict::NameCollision) => {
+            report.analysis.files[participant.file].tests[test as usize].row.as_deref()
+        }
+        _ => None,
+    };
+    row.and_then(|row| row.location.as_ref()).unwrap_or(&participant.location)
+}
+
+fn one_line(report: &Report, finding: &Finding) -> String {
     let (style, level) = match finding.minor {
         true => (DIM, "minor"),
         false => (style::of(finding.severity), finding.severity.name()),
     };
-    let first = &finding.participants[0].location;
-    let mut locations: Vec<_> = finding.participants.iter().map(|it| &it.location).collect();
+    let mut locations: Vec<_> =
+        (0..finding.participants.len()).map(|index| spot(report, finding, index)).collect();
     locations.dedup();
+    let first = locations[0];
     let (named, more) = split(&locations[1..], PLACES - 1);
     let mut places = paths::place(first);
     for location in named {

@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer,
 use twintest_engine::rules::{Severity, Verdict};
 use twintest_engine::{Applicability, Finding, Participant, TablePreview};
 
-use super::split;
+use super::{split, spot};
 use crate::paths;
 use crate::report::{Report, Reported};
 use crate::text::{Excerpt, counted, shorten, visible};
@@ -45,8 +45,8 @@ impl<'a> Quoter<'a> {
         if finding.table.is_none() && focus >= limit {
             order[limit - 1..=focus].rotate_right(1);
         }
-        // The rows of a table and the turns of a loop are all at one place.
-        order.dedup_by_key(|index| &finding.participants[*index].location);
+        // The turns of a loop are all at one place.
+        order.dedup_by_key(|index| spot(self.report, finding, *index));
         let (quoted, unquoted) = split(&order, limit);
         for &index in quoted {
             // Copies have the same code, so it is shown once.
@@ -57,7 +57,7 @@ impl<'a> Quoter<'a> {
 
         let mut notes = Vec::new();
         if let Some(&next) = unquoted.first() {
-            let place = paths::place(&finding.participants[next].location);
+            let place = paths::place(spot(self.report, finding, next));
             notes.push(format!("and {} more, from {place}", unquoted.len()));
         }
         notes.extend(finding.table.iter().map(|it| table(it, self.report.list_limit(TABLE_ROWS))));
@@ -72,7 +72,7 @@ impl<'a> Quoter<'a> {
 
     fn quote(&mut self, finding: &'a Finding, index: usize, lines: usize) -> Element<'static> {
         let participant = &finding.participants[index];
-        let location = &participant.location;
+        let location = spot(self.report, finding, index);
         let (line, column) = (location.start.line as usize, location.start.column as usize);
         let path = paths::shown(&location.path);
         let read = || self.report.source.text(&location.path).unwrap_or_default();

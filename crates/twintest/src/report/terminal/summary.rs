@@ -76,7 +76,9 @@ fn compared(&Coverage { tests, unresolved, files, .. }: &Coverage) -> String {
 fn left_out(report: &Report) -> Vec<String> {
     let causes = report.coverage.causes.iter();
     let causes: Vec<_> = causes.filter(|it| !it.tests.is_empty() || !is_warned_of(it)).collect();
-    let (main, others) = split(&causes, report.list_limit(CAUSES));
+    // A last reason takes no more room than the line that would count it.
+    let room = if causes.len() == CAUSES + 1 { CAUSES + 1 } else { report.list_limit(CAUSES) };
+    let (main, others) = split(&causes, room);
     let mut lines = Vec::new();
     for cause in main {
         let (size, why) = (cause.size(), cause.reason.why());
