@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand, ValueEnum};
 use twintest_engine::Gap;
+use twintest_engine::explain::Place;
 use twintest_engine::rules::Rule;
 
 use crate::config::{Level, Threshold};
+use crate::explain::parse_place;
 use crate::problem::suggest;
 
 const EXAMPLES: &str = "\
@@ -43,6 +45,15 @@ pub(crate) struct Args {
 pub(crate) enum Command {
     /// Find duplicate tests (the default command)
     Check(Box<CheckArgs>),
+    /// Show what a test is compared by, or why two tests do or do not match
+    Explain {
+        /// Any line of a test
+        #[arg(value_name = "FILE:LINE", required = true, num_args = 1..=2)]
+        #[arg(action = clap::ArgAction::Set, value_parser = parse_place)]
+        places: Vec<Place>,
+        #[command(flatten)]
+        project: ProjectArgs,
+    },
     /// List the rules, or print the page of one
     Rule {
         #[arg(value_parser = rule_parser(), hide_possible_values = true)]

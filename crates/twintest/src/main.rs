@@ -5,6 +5,7 @@ mod baseline;
 mod check;
 mod config;
 mod coverage;
+mod explain;
 mod fix;
 mod gate;
 #[cfg(test)]
@@ -46,6 +47,7 @@ fn run(args: Args) -> Result<ExitCode> {
     match args.command.unwrap_or(Command::Check(Box::new(args.check))) {
         Command::Check(args) => return check::run(*args),
         Command::Lsp { .. } => return lsp::run(),
+        Command::Explain { places, project } => explain::run(places, &project)?,
         Command::Rule { id } => rule::run(id)?,
         Command::Completions { shell } => output::to_stdout(|out| {
             // `generate` panics on a failed write, so it gets a buffer.

@@ -3,6 +3,7 @@
 mod arguments;
 mod baseline;
 mod config;
+mod explain;
 mod fix;
 mod git;
 mod records;
