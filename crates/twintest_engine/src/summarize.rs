@@ -59,6 +59,7 @@ pub(crate) fn summarize<'t>(
     summarizer.normal_forms();
     let Summarizer { mut summary, origins, .. } = summarizer;
     summary.hooks.shrink_to_fit();
+    summary.hook_order = setting.project.hook_order;
     summary.exclusion = file_exclusion(collection);
     (summary, origins)
 }

@@ -24,6 +24,7 @@ pub struct FileSummary {
     pub suites: Vec<Suite>,
     /// One for each registration, so a hook in a suite table is here once for each row.
     pub hooks: Vec<Hook>,
+    pub hook_order: HookOrder,
     /// The runs of neighbouring tests that are worth a table.
     pub tables: Vec<Tabulation>,
     /// Trouble with the file as a whole.
@@ -124,6 +125,17 @@ pub enum HookKind {
     AfterAll,
 }
 
+/// The order in which the hooks of one kind in one suite run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum HookOrder {
+    /// As written before a test, and reversed after it.
+    #[default]
+    Stack,
+    AsWritten,
+    /// All at once, or in an order that is not known.
+    Unordered,
+}
+
 #[derive(Clone, Debug)]
 pub struct Hook {
     pub kind: HookKind,
@@ -163,6 +175,7 @@ impl FileSummary {
             tests: Vec::new(),
             suites: Vec::new(),
             hooks: Vec::new(),
+            hook_order: HookOrder::default(),
             tables: Vec::new(),
             exclusion,
         }

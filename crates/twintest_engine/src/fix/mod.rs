@@ -8,6 +8,8 @@ mod refusal;
 mod removal;
 mod settle;
 pub(crate) mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod verify;
 

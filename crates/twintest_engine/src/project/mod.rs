@@ -26,7 +26,7 @@ use crate::reason::Reason;
 use crate::resolve::{Alias, Packages, Resolver, Settings};
 use crate::runner::title;
 use crate::source::{Tree, join};
-use crate::summary::Exclusion;
+use crate::summary::{Exclusion, HookOrder};
 use crate::syntax::Modules;
 
 /// The settings that a test file runs under.
@@ -41,6 +41,7 @@ pub(crate) struct Project {
     pub auto_resets: AutoResets,
     /// Tests are concurrent unless they say otherwise.
     pub concurrent: bool,
+    pub hook_order: HookOrder,
     pub title_style: title::Style,
 }
 

@@ -4,7 +4,7 @@ use super::Rule;
 use super::group::{partition, unique};
 use super::member::{File, Member};
 use super::report::Report;
-use crate::summary::{FileSummary, Hook, HookKind};
+use crate::summary::{FileSummary, Hook, HookKind, HookOrder};
 
 pub(super) const PAGE: &str = "\
 Reports a hook that repeats, to no effect, the hook that runs right beside it.
@@ -100,6 +100,20 @@ fn scopes(file: &FileSummary, suite: Option<u32>) -> impl Iterator<Item = Option
 fn is_repeat(file: &FileSummary, outer: &Hook, inner: &Hook) -> bool {
     let is_same = outer.keys.alpha == inner.keys.alpha && outer.modifiers == inner.modifiers;
     if !(is_same && outer.idempotent && inner.idempotent) || inner.trivial {
+        return false;
+    }
+    // `repeats` finds neighbours in stack order. In another, a suite's other hooks may come between.
+    let is_stacked = match file.hook_order {
+        HookOrder::Stack => true,
+        HookOrder::AsWritten => matches!(inner.kind, HookKind::BeforeAll | HookKind::BeforeEach),
+        HookOrder::Unordered => false,
+    };
+    let may_come_between = |hook: &Hook| {
+        hook.kind == inner.kind
+            && hook.keys.alpha != inner.keys.alpha
+            && [outer.suite, inner.suite].contains(&hook.suite)
+    };
+    if !is_stacked && outer.suite != inner.suite && file.hooks.iter().any(may_come_between) {
         return false;
     }
     let tests = |hook: &Hook| match hook.suite {

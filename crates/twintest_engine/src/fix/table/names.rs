@@ -128,6 +128,11 @@ fn argument_name(call: Node<'_>, position: usize) -> Option<&str> {
     let is_keyed = matches!(name, "get" | "has" | "set" | "header" | "getAttribute" | "stubEnv");
     match name {
         _ if is_keyed => ["key", "value"].get(position).copied(),
+        "Date" | "UTC" if call.arguments().nth(1).is_some() => {
+            ["year", "month", "day", "hours", "minutes", "seconds", "milliseconds"]
+                .get(position)
+                .copied()
+        }
         _ if position > 0 => None,
         "toThrow" | "toThrowError" | "Error" => Some("message"),
         "toHaveBeenCalledTimes" | "toBeCalledTimes" => Some("times"),

@@ -13,6 +13,7 @@ use crate::project::{AutoResets, Context, Project};
 use crate::resolve::{Alias, Resolver, Settings, Target};
 use crate::runner::title::Style;
 use crate::source::join;
+use crate::summary::HookOrder;
 
 const DEFAULT_INCLUDE: &[&str] = &["**/*.{test,spec}.?(c|m)[jt]s?(x)"];
 const BENCHMARK_INCLUDE: &[&str] = &["**/*.{bench,benchmark}.?(c|m)[jt]s?(x)"];
@@ -143,6 +144,12 @@ impl Definition {
             // Taking tests to overlap can only hide a duplicate.
             concurrent: (reader.flag("test.sequence.concurrent"))
                 .unwrap_or(is_unknown("test.sequence.concurrent")),
+            hook_order: match reader.text("test.sequence.hooks") {
+                Some("stack") => HookOrder::Stack,
+                Some("list") => HookOrder::AsWritten,
+                None if major >= 2 && !is_unknown("test.sequence.hooks") => HookOrder::Stack,
+                _ => HookOrder::Unordered,
+            },
             title_style: Style::vitest(major, width.map(|width| width as usize)),
         }
     }
