@@ -46,7 +46,8 @@ impl TestFiles {
     pub(crate) fn describe(&self) -> Result<String> {
         let sizes = self.paths.iter().map(|path| Ok(path.metadata()?.len()));
         let megabytes = sizes.sum::<Result<u64>>()? as f64 / 1e6;
-        Ok(format!("{} test files, {megabytes:.1} MB", self.paths.len()))
+        let plural = if self.paths.len() == 1 { "" } else { "s" };
+        Ok(format!("{} test file{plural}, {megabytes:.2} MB", self.paths.len()))
     }
 
     pub(crate) fn floor(&self, threads: usize) -> Result<Job> {

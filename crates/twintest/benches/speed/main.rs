@@ -2,7 +2,7 @@
 //!
 //! `docs/performance.md` has the method.
 
-#[path = "../../tests/support/editor.rs"]
+#[path = "../../tests/cli/editor.rs"]
 mod editor;
 mod features;
 mod floor;

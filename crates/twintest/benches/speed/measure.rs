@@ -34,7 +34,7 @@ pub(crate) fn measure(mut jobs: Vec<Job>, runs: u32) -> Result<Vec<Cost>> {
 /// Prints Markdown, with each figure also as a multiple of the first row's.
 pub(crate) fn print_table(title: &str, costs: &[Cost]) {
     let line = |name: &str, cells: [String; 6]| {
-        println!("| {name:<28} |{}", cells.map(|cell| format!(" {cell:>8} |")).concat());
+        println!("| {name:<20} |{}", cells.map(|cell| format!(" {cell:>8} |")).concat());
     };
     println!("\n{title}\n");
     line("", ["wall ms", "ratio", "CPU ms", "ratio", "peak MB", "ratio"].map(String::from));

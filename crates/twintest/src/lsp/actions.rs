@@ -26,9 +26,8 @@ pub(super) fn at(
         return Vec::new();
     }
     let mut analysis = session.around(path);
-    if analysis.findings.iter().any(|finding| selected(finding, path, params.range).is_some()) {
-        fix::plan(session.analyzer(), &mut analysis);
-    }
+    analysis.findings.retain(|finding| selected(finding, path, params.range).is_some());
+    fix::plan(session.analyzer(), &mut analysis);
 
     let mut actions = Vec::new();
     for finding in &analysis.findings {

@@ -3,9 +3,11 @@
 mod arguments;
 mod baseline;
 mod config;
+mod editor;
 mod explain;
 mod fix;
 mod git;
+mod lsp;
 mod records;
 mod reports;
 mod support;

@@ -1,17 +1,13 @@
 //! `twintest lsp`, driven over stdio as an editor drives it.
 
-#[path = "support/editor.rs"]
-mod editor;
-
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use lsp_server::ErrorCode;
 use lsp_types::{CodeAction, Diagnostic, DiagnosticSeverity, NumberOrString, Position, Range};
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
 use crate::editor::{Editor, uri};
+use crate::support::Project;
 
 const A: &str = "a.test.ts";
 const B: &str = "b.test.ts";
@@ -22,49 +18,38 @@ const SUMS: &str = "test('sums', () => {\n  expect(1 + 1).toBe(2)\n})\n";
 /// A project on disk, and an editor that has it as its workspace.
 struct Workspace {
     editor: Editor,
-    root: PathBuf,
-    _folder: TempDir,
+    project: Project,
 }
 
 impl Workspace {
     fn new(files: &[(&str, &str)]) -> Workspace {
-        let folder = tempfile::tempdir().unwrap();
-        let root = dunce::canonicalize(folder.path()).unwrap();
-        let editor = Editor::start(Path::new(env!("CARGO_BIN_EXE_twintest")), &root);
-        let workspace = Workspace { editor, root, _folder: folder };
-        workspace.write("package.json", r#"{ "devDependencies": { "vitest": "^4.0.0" } }"#);
-        files.iter().for_each(|(name, text)| workspace.write(name, text));
-        workspace
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        let path = self.root.join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        let project = Project::new(files);
+        let editor = Editor::start(Path::new(env!("CARGO_BIN_EXE_twintest")), &project.path(""));
+        Workspace { editor, project }
     }
 
     fn open(&mut self, name: &str, text: &str) -> Vec<Diagnostic> {
-        self.editor.open(&self.root.join(name), text);
+        self.editor.open(&self.project.path(name), text);
         self.diagnostics(name)
     }
 
     fn change(&mut self, name: &str, text: &str) -> Vec<Diagnostic> {
-        self.editor.change(&self.root.join(name), text);
+        self.editor.change(&self.project.path(name), text);
         self.diagnostics(name)
     }
 
     fn close(&mut self, name: &str) {
-        let document = json!({ "uri": uri(&self.root.join(name)) });
+        let document = json!({ "uri": uri(&self.project.path(name)) });
         self.editor.notify("textDocument/didClose", json!({ "textDocument": document }));
     }
 
     fn diagnostics(&mut self, name: &str) -> Vec<Diagnostic> {
-        self.editor.diagnostics(&self.root.join(name))
+        self.editor.diagnostics(&self.project.path(name))
     }
 
     fn actions(&mut self, name: &str, line: u32) -> Vec<CodeAction> {
         let params = json!({
-            "textDocument": { "uri": uri(&self.root.join(name)) },
+            "textDocument": { "uri": uri(&self.project.path(name)) },
             "range": range(line, 0, 0),
             "context": { "diagnostics": [] },
         });
@@ -135,13 +120,13 @@ fn a_copy_in_another_file_comes_and_goes_with_that_file() {
     let found = workspace.open(A, &file(&[ADDS]));
     assert_eq!(brief(&found), [("cross-file-duplicate", 1)]);
     let related = found[0].related_information.as_ref().unwrap();
-    assert_eq!(related[0].location.uri, uri(&workspace.root.join(B)));
+    assert!(related[0].location.uri.path().ends_with("/b.test.ts"));
 
-    workspace.editor.open(&workspace.root.join(B), HEAD);
+    workspace.editor.open(&workspace.project.path(B), HEAD);
     assert_eq!(workspace.diagnostics(A), []);
     workspace.close(B);
     assert_eq!(workspace.diagnostics(A), found);
-    fs::remove_file(workspace.root.join(B)).unwrap();
+    workspace.project.remove(B);
     assert_eq!(workspace.diagnostics(A), []);
 }
 
@@ -238,12 +223,12 @@ fn a_config_is_honoured_and_its_damage_reported() {
     let mut workspace = Workspace::new(&[(A, &text), (".twintest.json", warning)]);
     assert_eq!(workspace.open(A, &text)[0].severity, Some(DiagnosticSeverity::WARNING));
 
-    workspace.write(".twintest.json", r#"{ "rule": {} }"#);
+    workspace.project.write(".twintest.json", r#"{ "rule": {} }"#);
     let shown = workspace.editor.notification("window/showMessage");
     assert!(shown["message"].as_str().unwrap().contains("did you mean `rules`?"), "{shown}");
     assert_eq!(workspace.diagnostics(A), []);
 
-    fs::remove_file(workspace.root.join(".twintest.json")).unwrap();
+    workspace.project.remove(".twintest.json");
     assert_eq!(workspace.diagnostics(A)[0].severity, Some(DiagnosticSeverity::ERROR));
 }
 
@@ -252,7 +237,9 @@ fn a_new_runner_config_is_noticed() {
     let text = file(&[ADDS, SUMS]);
     let mut workspace = Workspace::new(&[("a.check.ts", &text)]);
     assert_eq!(workspace.open("a.check.ts", &text), []);
-    workspace.write("vitest.config.ts", "export default { test: { include: ['*.check.ts'] } }");
+    workspace
+        .project
+        .write("vitest.config.ts", "export default { test: { include: ['*.check.ts'] } }");
     assert_eq!(workspace.diagnostics("a.check.ts").len(), 2);
 }
 
@@ -268,8 +255,18 @@ fn a_helper_is_followed_in_its_buffer_and_on_disk() {
     workspace.close("rows.ts");
     let plain = "test('three', () => { expect(f(3)).toBe(1) })\n";
     assert_eq!(workspace.change(A, &format!("{text}{plain}")), []);
-    workspace.write("rows.ts", "export const rows = [1, 2, 3]");
+    workspace.project.write("rows.ts", "export const rows = [1, 2, 3]");
     assert_eq!(brief(&workspace.diagnostics(A)), [("duplicate-test", 2), ("duplicate-test", 3)]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_behind_a_linked_folder_is_answered_under_the_name_it_was_opened_by() {
+    let mut workspace = Workspace::new(&[("real/a.test.ts", "")]);
+    std::os::unix::fs::symlink("real", workspace.project.path("link")).unwrap();
+    let found = workspace.open("link/a.test.ts", &file(&[ADDS, SUMS]));
+    let related = found[0].related_information.as_ref().unwrap();
+    assert_eq!(related[0].location.uri, uri(&workspace.project.path("link/a.test.ts")));
 }
 
 #[test]
@@ -279,7 +276,7 @@ fn odd_messages_are_survived() {
     let untitled = json!({ "uri": "untitled:1", "languageId": "", "version": 0, "text": "" });
     editor.notify("textDocument/didOpen", json!({ "textDocument": untitled }));
     editor.notify("textDocument/didChange", json!({ "textDocument": 3 }));
-    editor.change(&workspace.root.join("never-opened.ts"), "");
+    editor.change(&workspace.project.path("never-opened.ts"), "");
     let mut error = |method| editor.request(method, Value::Null).error.unwrap().code;
     assert_eq!(error("textDocument/hover"), ErrorCode::MethodNotFound as i32);
     assert_eq!(error("textDocument/codeAction"), ErrorCode::InvalidParams as i32);
