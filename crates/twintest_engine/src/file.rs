@@ -65,9 +65,13 @@ impl<'t> File<'t> {
             return Vec::new();
         }
         let verdicts = verify::verify(&mut self.collection, &roles).into_iter();
-        let verdicts: Vec<_> =
+        let mut verdicts: Vec<_> =
             verdicts.filter_map(|(test, verdict)| Some((summary_index[test]?, verdict))).collect();
-        for (index, verdict) in &verdicts {
+        let nested = &self.origins.nested_set_up;
+        let nested =
+            nested.last().map(|&(_, at)| (nested.iter().map(|&(key, _)| key).collect(), at));
+        for (index, verdict) in &mut verdicts {
+            verdict.writes.extend(nested);
             let apart = self.apart(*index, verdict);
             let test = &mut self.summary.tests[*index];
             (test.apart, test.is_checked) = (apart, true);

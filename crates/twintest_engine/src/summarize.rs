@@ -23,6 +23,9 @@ pub(crate) struct Origins<'t> {
     /// Indices into `Collector::suites`.
     pub(crate) suites: Vec<SuiteId>,
     pub(crate) hooks: Vec<collect::Hook<'t>>,
+    /// What suite callbacks do to imports and globals. It reaches the whole file, though it is
+    /// in the context of those suites alone.
+    pub(crate) nested_set_up: Vec<(Key, Node<'t>)>,
 }
 
 #[derive(Clone, Copy)]
@@ -128,8 +131,12 @@ impl<'t> Summarizer<'_, '_, 't> {
         disabled: RuleSet,
     ) {
         let suite = &self.collector.suites[id];
-        for part in suite.effects.iter().filter_map(|effect| self.prints.set_up_part(effect)) {
+        for effect in &suite.effects {
+            let Some(part) = self.prints.set_up_part(effect) else { continue };
             surroundings.add(&part);
+            if id != 0 && effect.is_far_reaching(self.prints.heap) {
+                self.origins.nested_set_up.push((part.key, effect.at));
+            }
         }
         for hook in &suite.hooks {
             let (part, print, modifiers) = self.prints.hook_part(hook);

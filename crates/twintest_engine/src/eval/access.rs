@@ -105,6 +105,9 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             Shape::Global("globalThis") if super::is_builtin(name) => {
                 Some(self.plain_global(name, at))
             }
+            Shape::Global(global) if name == "name" && super::is_builtin(global) => {
+                Some(Value::String(global))
+            }
             Shape::Global("Number") => super::builtins::number_constant(name).map(Value::Number),
             _ => H::member(self, value, name, at),
         }

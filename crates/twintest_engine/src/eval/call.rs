@@ -30,6 +30,7 @@ pub(super) struct Activation<'t> {
     site: Option<Node<'t>>,
     guard: Guard,
     returns: Vec<(Guard, Value<'t>)>,
+    yields: Vec<Value<'t>>,
 }
 
 impl<'t> Call<'t> {
@@ -112,13 +113,14 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     }
 
     /// Runs a closure. With `metered`, each of its statements has a budget of its own.
-    /// `None` for a generator, and for recursion that no known value would end.
+    /// `None` for recursion that no known value would end, and for a generator until its values
+    /// are needed.
     pub(crate) fn invoke(&mut self, call: &Call<'t>, metered: bool) -> Option<Value<'t>> {
         let function = self.heap.function(call.callee)?;
         let is_unknown = |it: &&Activation| {
             it.function == function && (self.mode.survey || it.guard != self.guard)
         };
-        if function.is(Flags::GENERATOR) && !self.mode.survey
+        if function.is(Flags::GENERATOR) && !self.mode.survey && !self.mode.eager
             || self.activations.iter().filter(is_unknown).count() >= MAX_UNKNOWN_RECURSION
         {
             return None;
@@ -133,10 +135,11 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             site,
             guard: self.guard,
             returns: Vec::new(),
+            yields: Vec::new(),
         });
         let env = self.bind_parameters(call, usize::MAX)?;
         let flow = self.run_statements(function.parts::<3>()[2].children(), env, metered);
-        let mut returns = self.activations.pop()?.returns;
+        let Activation { mut returns, yields, .. } = self.activations.pop()?;
         let mut result = match returns.last() {
             Some(&(_, last)) if flow.returned() => {
                 returns.pop();
@@ -149,7 +152,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             result = self.choice(guard.into(), value, result, call.at);
         }
         if function.is(Flags::GENERATOR) {
-            result = self.term(Op::Call, [call.callee], call.at);
+            result = self.list(yields, call.at);
             self.heap[result.object()?].is_iterator = true;
         } else if function.is(Flags::ASYNC) {
             result = self.term(Op::Promise, [result], call.at);
@@ -194,6 +197,28 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         if let Some(activation) = self.activations.last_mut() {
             activation.returns.push((self.guard, value));
         }
+    }
+
+    /// A generator runs to its end at once, and gives all that it yields as an array.
+    pub(super) fn note_yield(&mut self, value: Value<'t>, at: Node<'t>) {
+        let Some(entered) = self.activations.last().map(|activation| activation.guard) else {
+            return;
+        };
+        let repeats = self.mode.survey || at.owner().0.is(Flags::ASYNC) || !at.is_discarded();
+        let values =
+            if at.is(Flags::GENERATOR) { self.elements(value, at) } else { Some(vec![value]) };
+        let values =
+            match (values.filter(|_| !repeats), self.guard.filter(|&it| Some(it) != entered)) {
+                (Some(values), None) => values,
+                (Some(values), Some(guard)) => {
+                    values.into_iter().map(|it| self.maybe(guard.into(), it, at)).collect()
+                }
+                (None, guard) => vec![self.term(Op::Spread, [value, guard.into()], at)],
+            };
+        self.activations
+            .last_mut()
+            .into_iter()
+            .for_each(|activation| activation.yields.extend(&values));
     }
 
     /// Runs `run` as if no call were under way.

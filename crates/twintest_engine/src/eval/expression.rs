@@ -97,7 +97,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             Kind::Update(operator) => self.eval_update(operator, node, env),
             Kind::Sequence => node.children().fold(Value::Undefined, |_, it| self.eval(it, env)),
             Kind::Yield => {
-                self.eval(node.first(), env);
+                let value = self.eval(node.first(), env);
+                self.note_yield(value, node);
                 self.code(node, env)
             }
             _ => self.code(node, env),

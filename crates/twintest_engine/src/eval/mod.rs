@@ -137,6 +137,30 @@ pub(crate) enum EffectKind<'t> {
     GaveUp(Value<'t>),
 }
 
+impl<'t> Effect<'t> {
+    /// Whether it is done for the sake of what it does to an import or a global.
+    pub(crate) fn is_far_reaching(&self, heap: &Heap<'t>) -> bool {
+        let target = match self.kind {
+            EffectKind::Call { term, discarded: true } | EffectKind::Store { object: term, .. } => {
+                term
+            }
+            EffectKind::Assign { slot, .. } => return heap[heap[slot].frame].foreign,
+            EffectKind::GaveUp(_) => return true,
+            EffectKind::Call { .. } | EffectKind::Read { .. } => return false,
+        };
+        let is_outside = |root: &Object<'t>| {
+            root.foreign || matches!(root.shape, Shape::Import { .. } | Shape::Global(_))
+        };
+        let mut root = heap.access_root(target);
+        while let Some((Op::Call | Op::Await, &[inner, ..])) = heap.term(root)
+            && heap.get(root).is_some_and(|it| self.at.contains(it.origin))
+        {
+            root = heap.access_root(inner);
+        }
+        heap.get(root).is_some_and(is_outside)
+    }
+}
+
 impl<'t, H: Host<'t>> Evaluator<'t, H> {
     /// `arena` holds the strings and operands that evaluation makes.
     pub(crate) fn new(host: H, modules: &'t Modules, arena: &'t Allocator) -> Self {

@@ -11,7 +11,7 @@ use super::{Call, EffectKind, Env, Evaluator, Host, Mode, fuel};
 use crate::key::Key;
 use crate::reason::Reason;
 use crate::resolve::Target;
-use crate::syntax::{Flags, Node, Tree};
+use crate::syntax::{Flags, Kind, Node, Symbol, Tree};
 
 #[derive(Default)]
 pub(super) struct Imports<'t> {
@@ -41,7 +41,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let env = self.new_frame(tree.root(), None);
         self.imports.loaded.insert(&tree.path, env);
         let (imports, rest) = (tree.root().children(), tree.root().children());
-        let is_import = |node: &Node| node.kind() == crate::syntax::Kind::Import;
+        let is_import = |node: &Node| node.kind() == Kind::Import;
         self.run_statements(
             imports.filter(is_import).chain(rest.filter(|it| !is_import(it))),
             env,
@@ -103,7 +103,16 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         if let Some(value) = H::import(self, specifier, name, at) {
             return value;
         }
-        let target = self.host.resolve(&at.tree.path, specifier);
+        self.import_of(self.host.resolve(&at.tree.path, specifier), specifier, name, at)
+    }
+
+    fn import_of(
+        &mut self,
+        target: Target,
+        specifier: &'t str,
+        name: &'t str,
+        at: Node<'t>,
+    ) -> Value<'t> {
         if let Some(&id) = self.imports.names.get(&(target.key, name)) {
             return id.into();
         }
@@ -222,7 +231,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             return may_run.then(|| self.commonjs_export(tree, name))?;
         }
         if name == "*" {
-            return (reach == Reach::Any).then(|| self.namespace(tree))?;
+            return (reach == Reach::Any).then(|| self.namespace(tree, seen))?;
         }
         tree.star_exports().find_map(|specifier| {
             let import = self.import(specifier, name, tree.root());
@@ -241,18 +250,31 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         })
     }
 
-    /// A module as an object, unless it re-exports others wholesale.
-    fn namespace(&mut self, tree: &'t Tree) -> Option<Value<'t>> {
-        if tree.star_exports().next().is_some() {
-            return None;
+    /// A module as an object. Its properties are imports that have not been opened.
+    fn namespace(
+        &mut self,
+        tree: &'t Tree,
+        seen: &mut FxHashSet<(Key, &'t str)>,
+    ) -> Option<Value<'t>> {
+        let mut members = Vec::new();
+        for specifier in tree.star_exports() {
+            let module = self.import(specifier, "*", tree.root());
+            let module = self.open_import(module, Reach::Any, seen)?;
+            members.extend(
+                self.entries(module, tree.root())?
+                    .into_iter()
+                    .filter(|(name, _)| *name != "default"),
+            );
         }
-        let env = self.load(tree);
-        let values =
-            tree.exports().filter(|(_, symbol)| !symbol.binding().parent().kind().is_trivia());
-        let values = values
-            .map(|(name, symbol)| Some((name, self.slot_value(self.heap.lookup(symbol, env)?))));
-        let values: Option<Vec<_>> = values.collect();
-        Some(self.record(values?, tree.root()))
+        let target =
+            self.host.resolve(&tree.path, &format!("./{}", tree.path.file_name()?.to_str()?));
+        let is_type = |symbol: Symbol<'t>| {
+            symbol.binding().ancestors().any(|it| it.kind().is_trivia() || it.is(Flags::AMBIENT))
+        };
+        for (name, symbol) in tree.exports().filter(|&(_, symbol)| !is_type(symbol)) {
+            members.push((name, self.import_of(target.clone(), "", name, symbol.binding())));
+        }
+        Some(self.record(members, tree.root()))
     }
 
     /// The same call with its imported callee opened, if it is one to follow.
@@ -383,6 +405,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             (Op::Unary(operator), &[operand]) => self.unary(operator, operand, at),
             (Op::Binary(operator), &[left, right]) => self.binary(operator, left, right, at),
             (Op::Await, &[promise]) => self.await_value(promise, at),
+            (Op::Without, &[object, ref keys @ ..]) => self.without(object, keys, at),
             (Op::Concat, _) => self.concat(operands, at),
             (Op::Choice, &[condition, then, otherwise]) => {
                 if self.to_bool(condition)? {

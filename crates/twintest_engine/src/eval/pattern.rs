@@ -80,13 +80,24 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 self.bind(target, property, env, origin);
                 continue;
             }
-            let names: Option<Vec<_>> = taken.iter().map(|&key| self.property_name(key)).collect();
-            let rest = match names.zip(self.entries(value, entry)) {
-                Some((names, entries)) => self
-                    .record(entries.into_iter().filter(|(name, _)| !names.contains(name)), entry),
-                None => self.term(Op::Spread, [value].into_iter().chain(taken.drain(..)), entry),
-            };
+            let rest = self.without(value, &taken, entry);
             self.bind(entry.first(), rest, env, origin);
+        }
+    }
+
+    /// A copy of `object` that lacks these keys.
+    pub(super) fn without(
+        &mut self,
+        object: Value<'t>,
+        keys: &[Value<'t>],
+        at: Node<'t>,
+    ) -> Value<'t> {
+        let names: Option<Vec<_>> = keys.iter().map(|&key| self.property_name(key)).collect();
+        match names.zip(self.entries(object, at)) {
+            Some((names, entries)) => {
+                self.record(entries.into_iter().filter(|(name, _)| !names.contains(name)), at)
+            }
+            None => self.term(Op::Without, std::iter::once(object).chain(keys.iter().copied()), at),
         }
     }
 

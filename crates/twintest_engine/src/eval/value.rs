@@ -139,6 +139,8 @@ pub(crate) enum Op<'t> {
     Maybe,
     /// The elements or properties of its operand, in place.
     Spread,
+    /// Object, then the keys that a pattern has taken from it.
+    Without,
     /// Object, key, and the value unless it is deleted.
     Store,
     /// The enclosing guard, and what this one depends on.

@@ -165,10 +165,6 @@ impl<'t> Ledger<'t> {
         self.run.verdict.writes.push((self.salt, at));
     }
 
-    pub(super) fn ambient_writes(&self) -> u64 {
-        self.writes.get(&Root::Ambient).and_then(|it| it.last()).map_or(0, |write| write.id.0)
-    }
-
     /// Whether the current run made an object for itself.
     pub(super) fn owns(&self, heap: &Heap<'t>, id: ObjectId) -> bool {
         let object = &heap[id];

@@ -108,12 +108,7 @@ impl<'t> Run<'_, 't> {
         let mut doubles = Values::new();
         for suite in 0..self.ev.host.suites.len() {
             let effects = std::mem::take(&mut self.ev.host.suites[suite].effects);
-            let before = self.ledger.ambient_writes();
             self.ledger.apply(&self.ev.heap, &effects, Phase::Collection);
-            // Set-up in a suite reaches the whole file, but is in the context of that suite alone.
-            if suite != 0 && self.ledger.ambient_writes() != before {
-                self.ledger.mark_file(self.ev.host.suites[suite].entry.call);
-            }
             doubles.extend(effects.iter().filter_map(|it| doubles::stand_in(&self.ev.heap, it)));
             self.ev.host.suites[suite].effects = effects;
         }

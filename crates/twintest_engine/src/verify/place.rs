@@ -60,7 +60,9 @@ pub(super) fn places<'t>(heap: &Heap<'t>, value: Value<'t>, at: Node<'t>) -> Sma
         let Value::Object(object) = value else { continue };
         let step = match heap.term(value) {
             Some((Op::Member(name), &[inner])) => Some((inner, Some(Key::of(name)))),
-            Some((Op::Index | Op::Element | Op::Spread, &[inner, ..])) => Some((inner, Some(ANY))),
+            Some((Op::Index | Op::Element | Op::Spread | Op::Without, &[inner, ..])) => {
+                Some((inner, Some(ANY)))
+            }
             Some((Op::Await | Op::Promise, &[inner]) | (Op::Maybe, &[_, inner])) => {
                 Some((inner, None))
             }
