@@ -12,7 +12,7 @@ mod watched;
 
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{
     DidChangeTextDocument, DidChangeWatchedFiles, DidCloseTextDocument, DidOpenTextDocument,
@@ -31,13 +31,11 @@ pub(crate) fn run() -> Result<ExitCode> {
     let (id, params) = connection.initialize_start()?;
     let server = Server::new(&connection, serde_json::from_value(params)?);
     connection.initialize_finish(id, serde_json::to_value(introduction())?)?;
-    // The protocol asks for 1 when the editor leaves without `shutdown`.
-    if !serve(&connection, server)? {
-        return Ok(ExitCode::FAILURE);
-    }
+    let was_shut_down = serve(&connection, server)?;
     drop(connection);
-    threads.join()?;
-    Ok(ExitCode::SUCCESS)
+    threads.join().context("cannot talk to the editor")?;
+    // The protocol asks for 1 when the editor leaves without `shutdown`.
+    Ok(if was_shut_down { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// Returns whether the editor asked for the shutdown.

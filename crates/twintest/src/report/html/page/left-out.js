@@ -2,7 +2,7 @@
 
 /** @import { Cause, Page, Place } from './data.js' */
 /** @import { Child } from './dom.js' */
-import { counted, disclosure, h, paged, prose, span } from './dom.js'
+import { counted, disclosure, h, number, paged, prose, span } from './dom.js'
 
 /**
  * @param {Page} page
@@ -15,7 +15,7 @@ export function leftOut({ causes, suppressed, withheld, stale }) {
       : 'Every test was compared.',
     suppressed > 0 && `Disable comments took ${counted(suppressed, 'participant')} out of findings.`,
     withheld > 0 && `\`--changed-since\` withheld ${counted(withheld, 'finding')} in unchanged files.`,
-    stale > 0 && `The baseline records ${counted(stale, 'participant')} that no finding needs any more.`,
+    stale > 0 && `Baseline entries that no finding needs any more: ${number(stale)}.`,
   ]
   return [h('p', {}, prose(notes.filter(Boolean).join(' '))), ...causes.map(causeCard)]
 }
