@@ -4,11 +4,14 @@ use std::collections::BTreeMap;
 
 use super::super::imports::{Imports, is_inert};
 use super::super::text::{
-    Splice, call_of, clean_cut, comments_in, extent, merged, whole_lines, with_comment_beside,
+    Splice, clean_cut, comments_in, extent, merged, whole_lines, with_comment_beside,
     with_comments_above,
 };
 use crate::location::Span;
 use crate::syntax::{Kind, Node, Symbol, Tree};
+
+/// A variable that is written this often is taken to be read too, which keeps the search short.
+const MOST_WRITES: usize = 64;
 
 /// The code that has been taken out of one file.
 #[derive(Default)]
@@ -104,8 +107,9 @@ impl<'a, 't> Cut<'a, 't> {
                 !self.covers(node.span()) && !declaration.is_some_and(|it| it.contains(*node))
             };
             let is_read = |node: Node| node.kind() != Kind::Binding && node.as_target().is_none();
+            let mut left = symbol.mentions().filter(is_left).enumerate();
             if self.covers(symbol.binding().span())
-                || symbol.mentions().filter(is_left).any(is_read)
+                || left.any(|(seen, node)| is_read(node) || seen == MOST_WRITES)
                 || is_exported(symbol)
             {
                 continue;
@@ -161,40 +165,6 @@ fn declaration_of(symbol: Symbol<'_>) -> Option<Node<'_>> {
     (is_listed && is_inert(declaration)).then_some(declaration)
 }
 
-/// A row of the table that a statement is given: its span, and the nodes in it.
-pub(super) fn row(statement: Node<'_>, index: usize) -> Option<(Span, Vec<Node<'_>>)> {
-    let table = call_of(statement).first();
-    match table.kind() {
-        Kind::Call => listed_row(table.arguments().next()?, index),
-        Kind::Tagged => template_row(table.parts::<2>()[1], index),
-        _ => None,
-    }
-}
-
-fn listed_row(table: Node<'_>, index: usize) -> Option<(Span, Vec<Node<'_>>)> {
-    let array = match table.symbol() {
-        Some(name) if name.references().count() > 1 || is_exported(name) => return None,
-        Some(name) => name.initializer()?,
-        None => table,
-    };
-    let is_listed = |row: Node| !matches!(row.kind(), Kind::Spread | Kind::Empty);
-    if array.kind() != Kind::Array || !array.children().take(index + 1).all(is_listed) {
-        return None;
-    }
-    let row = array.children().nth(index)?;
-    let after = array.children_with_trivia().skip_while(|node| node.id <= row.id);
-    let nodes: Vec<Node> =
-        std::iter::once(row).chain(after.take_while(|it| it.kind() == Kind::Type)).collect();
-    Some((Span::new(row.span().start, nodes[nodes.len() - 1].span().end), nodes))
-}
-
-fn template_row(template: Node<'_>, index: usize) -> Option<(Span, Vec<Node<'_>>)> {
-    // A row is its cells and the texts around them, and reaches from the first text to the last.
-    let parts = 2 * template.first().text().split('|').count();
-    let nodes: Vec<Node> = template.children().skip(index * parts).take(parts + 1).collect();
-    Some((Span::new(nodes.first()?.span().end, nodes.get(parts)?.span().start), nodes))
-}
-
-fn is_exported(symbol: Symbol) -> bool {
+pub(super) fn is_exported(symbol: Symbol) -> bool {
     symbol.tree.exports().any(|(_, exported)| exported == symbol)
 }

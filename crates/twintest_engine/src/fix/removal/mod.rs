@@ -4,136 +4,30 @@
 //! here for every test that the deleted code registers, so no mix of removals loses a case.
 
 mod cuts;
+mod rows;
+mod scene;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use self::cuts::{Cut, Cuts};
+pub(super) use self::scene::Scene;
+use self::scene::Target;
 use super::refusal::Refusal;
-use super::text::{CallStatements, call_of, extent};
-use super::{Imports, Patch, TestId};
-use crate::analysis::Analyzer;
-use crate::finding::{Applicability, Finding, Participant, Subject};
-use crate::key::Key;
-use crate::location::Span;
+use super::text::{call_of, extent};
+use super::{Patch, TestId};
+use crate::finding::{Applicability, Finding, Participant};
 use crate::rules::Rule;
-use crate::summary::{FileSummary, Row, Test};
 use crate::syntax::{Kind, Node, Tree};
-
-/// The index of a summary, and a test or suite in it.
-type Registration = (usize, Subject);
-
-/// A file that holds copies, indexed for taking them out.
-pub(super) struct Target<'t> {
-    tree: &'t Tree,
-    statements: CallStatements<'t>,
-    /// What each call registers, in every project, as a whole and by row.
-    registered: FxHashMap<(Span, Option<u32>), Vec<Registration>>,
-    /// Where each comment's text is written.
-    comments: FxHashMap<&'t str, Vec<Span>>,
-}
-
-/// All that stays the same while copies are removed.
-pub(super) struct Scene<'t> {
-    files: &'t [FileSummary],
-    targets: FxHashMap<&'t Path, Result<Target<'t>, Refusal>>,
-    /// The tests of the targets by identity, and also by identity, file and title.
-    twins: FxHashMap<Key, Vec<TestId>>,
-    analyzer: &'t Analyzer,
-}
 
 /// The removals that have been chosen so far.
 pub(super) struct Removals<'a, 't> {
     scene: &'a Scene<'t>,
     gone: FxHashSet<TestId>,
     files: BTreeMap<Arc<Path>, (Cuts, Patch)>,
-}
-
-impl<'t> Scene<'t> {
-    pub(super) fn new(
-        analyzer: &'t Analyzer,
-        files: &'t [FileSummary],
-        trees: &'t [(Arc<Path>, Result<Tree, Refusal>)],
-    ) -> Scene<'t> {
-        let target = |tree: &'t Tree| {
-            let mut comments = FxHashMap::<_, Vec<_>>::default();
-            tree.comments
-                .iter()
-                .for_each(|it| comments.entry(&tree.text[it.range()]).or_default().push(*it));
-            Target {
-                tree,
-                statements: CallStatements::new(tree),
-                registered: FxHashMap::default(),
-                comments,
-            }
-        };
-        let targets =
-            trees.iter().map(|(path, tree)| (&**path, tree.as_ref().map(target).map_err(|it| *it)));
-        let mut scene =
-            Scene { files, targets: targets.collect(), twins: FxHashMap::default(), analyzer };
-        for (file, summary) in files.iter().enumerate() {
-            let Some(Ok(target)) = scene.targets.get_mut(&*summary.path) else { continue };
-            let tests =
-                (0..).zip(&summary.tests).map(|(i, it)| (Subject::Test(i), &it.location, &it.row));
-            let suites = (0..)
-                .zip(&summary.suites)
-                .map(|(i, it)| (Subject::Suite(i), &it.location, &it.row));
-            for (subject, location, row) in
-                tests.chain(suites).filter(|it| it.1.path == summary.path)
-            {
-                for row in std::iter::once(None).chain(row.as_ref().map(|row| Some(row.index))) {
-                    target
-                        .registered
-                        .entry((location.span, row))
-                        .or_default()
-                        .push((file, subject));
-                }
-            }
-            for (index, test) in (0..).zip(&summary.tests) {
-                let Some(identity) = test.identity() else { continue };
-                for key in [identity, namesake(identity, file, summary, test)] {
-                    scene.twins.entry(key).or_default().push((file, index));
-                }
-            }
-        }
-        scene
-    }
-
-    fn test(&self, (file, index): TestId) -> &'t Test {
-        &self.files[file].tests[index as usize]
-    }
-
-    fn tests(&self, file: usize, subject: Subject) -> impl Iterator<Item = TestId> + use<> {
-        let indices = match subject {
-            Subject::Test(index) => index..index + 1,
-            Subject::Suite(index) => self.files[file].suites[index as usize].tests.clone(),
-            Subject::Hook(_) => 0..0,
-        };
-        indices.map(move |index| (file, index))
-    }
-
-    /// The call that registers a participant, and its row.
-    fn call(&self, participant: &Participant) -> (Span, Option<&'t Row>) {
-        let file = &self.files[participant.file];
-        let (location, row) = match participant.subject {
-            Subject::Test(index) => {
-                (&file.tests[index as usize].location, &file.tests[index as usize].row)
-            }
-            Subject::Suite(index) => {
-                (&file.suites[index as usize].location, &file.suites[index as usize].row)
-            }
-            Subject::Hook(index) => (&file.hooks[index as usize].location, &None),
-        };
-        (location.span, row.as_deref())
-    }
-}
-
-/// Equal for twins with one title in one summary.
-fn namesake(identity: Key, file: usize, summary: &FileSummary, test: &Test) -> Key {
-    identity.then(file as u64).then(summary.full_title(test.suite, &test.title).as_str())
 }
 
 impl<'a, 't> Removals<'a, 't> {
@@ -179,7 +73,7 @@ impl<'a, 't> Removals<'a, 't> {
     /// The changes to each file.
     pub(super) fn into_patches(self) -> impl Iterator<Item = (&'t Tree, Patch)> {
         self.files.into_iter().filter_map(|(path, (cuts, patch))| {
-            let tree = self.scene.targets[&*path].as_ref().ok()?.tree;
+            let tree = self.scene.target(&path).ok()?.tree;
             let changes_context = patch.changes_context || cuts.drops_an_import;
             Some((tree, Patch { splices: cuts.splices(&tree.text), changes_context, ..patch }))
         })
@@ -196,68 +90,37 @@ impl<'a, 't> Removals<'a, 't> {
         if *path != scene.files[copy.file].path {
             return Err(Refusal::InHelperFile);
         }
-        let target = scene.targets[&**path].as_ref().map_err(|refusal| *refusal)?;
+        let target = scene.target(path)?;
         let (call, row) = scene.call(copy);
         let statement = target.statements.find(call).ok_or(Refusal::NotAStatement)?;
-        let registered = target.registered.get(&(call, row.map(|row| row.index)));
-        let tests = registered.into_iter().flatten().flat_map(|&(file, it)| scene.tests(file, it));
-        let going: FxHashSet<TestId> = tests.filter(|test| !self.gone.contains(test)).collect();
-        let is_gone = |test: &TestId| going.contains(test) || self.gone.contains(test);
+        let going = scene.registered(target, call, row).into_iter().flatten();
+        let going: FxHashSet<TestId> = going.filter(|test| !self.gone.contains(test)).collect();
         if going.iter().any(|&test| scene.test(test).disabled.contains(rule)) {
             return Err(Refusal::HoldsDisabled);
         }
-        let mut is_safe = self.twins_stay(&going)?;
-        if going.iter().any(|&(file, _)| {
-            (0..scene.files[file].tests.len() as u32).all(|it| is_gone(&(file, it)))
-        }) {
-            return Err(Refusal::EmptiesFile);
-        }
+        let titles_stay = self.twins_stay(&going)?;
 
-        let imports = Imports::of(scene.analyzer, path).ok_or(Refusal::Unreadable)?;
         let no_cuts = Cuts::default();
-        let mut cut =
-            Cut::new(self.files.get(path).map_or(&no_cuts, |(cuts, _)| cuts), target.tree, imports);
-        let is_emptied = |statement: &Node| {
-            let registered = target.registered.get(&(call_of(*statement).span(), None));
-            registered.is_some_and(|all| {
-                all.iter().all(|&(file, it)| scene.tests(file, it).all(|it| is_gone(&it)))
-            })
-        };
-        let around = statement.ancestors().filter(|outer| outer.kind() == Kind::Statement);
-        let emptied = std::iter::once(statement).chain(around).filter(is_emptied).last();
-        let mut renumbers = false;
-        if let (Some(row), None) = (row, emptied) {
-            let (span, nodes) =
-                cuts::row(statement, row.index as usize).ok_or(Refusal::RowNotListed)?;
-            cut.take(span, &nodes);
-            let title = call_of(statement).arguments().next().map_or("", Node::source);
-            renumbers = ["%#", "%$", "$#"].iter().any(|number| title.contains(number));
-        } else {
-            let statement = emptied.unwrap_or(statement);
-            if statement.parent().children().all(|it| it == statement || cut.covers(it.span())) {
-                return Err(Refusal::EmptiesBlock);
+        let earlier = self.files.get(path).map_or(&no_cuts, |(cuts, _)| cuts);
+        let mut cut = Cut::new(earlier, target.tree, target.imports);
+        let renumbers = match (row, self.outermost_emptied(target, statement, &going)) {
+            (Some(index), None) => {
+                let row = target.row(statement, index).ok_or(Refusal::RowNotListed)?;
+                cut.take(row.span, &row.nodes);
+                rows::are_numbered(statement)
             }
-            cut.take(extent(statement), &[statement]);
-        }
-
-        let leaves_empty_suite = |&(file, test): &TestId| {
-            let suite = scene.files[file].ancestors(scene.test((file, test)).suite).next();
-            suite.is_some_and(|it| {
-                !cut.covers(it.location.span) && it.tests.clone().all(|test| is_gone(&(file, test)))
-            })
+            (_, emptied) => {
+                let statement = emptied.unwrap_or(statement);
+                cut.take(extent(statement), &[statement]);
+                self.leaves_nothing_empty(statement, &cut, &going)?;
+                false
+            }
         };
-        if (row.is_none() || emptied.is_some()) && going.iter().any(leaves_empty_suite) {
-            return Err(Refusal::EmptiesBlock);
-        }
 
         let is_hook = rule == Rule::RedundantHook;
-        let is_kept_elsewhere = |comment: Span| {
-            !is_hook
-                && target.comments[&target.tree.text[comment.range()]]
-                    .iter()
-                    .any(|it| !cut.covers(*it))
-        };
-        is_safe &= !renumbers && !cut.leaves_unused && cut.comments().all(is_kept_elsewhere);
+        let is_kept = |comment| !is_hook && target.same_comments(comment).any(|it| !cut.covers(it));
+        let is_safe =
+            titles_stay && !renumbers && !cut.leaves_unused && cut.comments().all(is_kept);
         if !is_safe && limit == Applicability::Safe {
             return Ok(false);
         }
@@ -271,23 +134,60 @@ impl<'a, 't> Removals<'a, 't> {
         Ok(true)
     }
 
-    /// Whether each test also leaves a twin with its title and focus in its file.
+    fn is_gone(&self, test: TestId, going: &FxHashSet<TestId>) -> bool {
+        going.contains(&test) || self.gone.contains(&test)
+    }
+
+    /// Fails unless each test leaves a twin that runs whenever it did. Says whether each also
+    /// leaves one in its file with its title and its focus.
     fn twins_stay(&self, going: &FxHashSet<TestId>) -> Result<bool, Refusal> {
-        let scene = self.scene;
-        let mut all_named = true;
+        let mut titles_stay = true;
         for &id in going {
-            let test = scene.test(id);
-            let identity = test.identity().ok_or(Refusal::StillNeeded)?;
-            let staying = |key: Key| {
-                let twins = scene.twins[&key]
-                    .iter()
-                    .filter(|it| !going.contains(it) && !self.gone.contains(it));
-                twins.map(|&twin| scene.test(twin)).filter(|twin| test.inert || !twin.inert)
+            let test = self.scene.test(id);
+            let stays = |twin: &TestId| {
+                !self.is_gone(*twin, going) && (test.inert || !self.scene.test(*twin).inert)
             };
-            staying(identity).next().ok_or(Refusal::StillNeeded)?;
-            let mut namesakes = staying(namesake(identity, id.0, &scene.files[id.0], test));
-            all_named &= test.title.known && namesakes.any(|twin| twin.focused || !test.focused);
+            self.scene.twins(id).find(stays).ok_or(Refusal::StillNeeded)?;
+            let mut namesakes = self.scene.namesakes(id).filter(stays);
+            titles_stay &= test.title.known
+                && namesakes.any(|twin| !test.focused || self.scene.test(twin).focused);
         }
-        Ok(all_named)
+        Ok(titles_stay)
+    }
+
+    /// The statement, or the outermost suite around it, that would have no test left.
+    fn outermost_emptied(
+        &self,
+        target: &Target<'t>,
+        statement: Node<'t>,
+        going: &FxHashSet<TestId>,
+    ) -> Option<Node<'t>> {
+        let is_emptied = |statement: &Node| {
+            let tests = self.scene.registered(target, call_of(*statement).span(), None);
+            tests.is_some_and(|mut tests| tests.all(|test| self.is_gone(test, going)))
+        };
+        let around = statement.ancestors().filter(|outer| outer.kind() == Kind::Statement);
+        std::iter::once(statement).chain(around).filter(is_emptied).last()
+    }
+
+    /// A runner fails a file or suite without tests, and an empty block is dead code.
+    fn leaves_nothing_empty(
+        &self,
+        statement: Node,
+        cut: &Cut,
+        going: &FxHashSet<TestId>,
+    ) -> Result<(), Refusal> {
+        let mut empties_block = statement.parent().children().all(|it| cut.covers(extent(it)));
+        for &(index, test) in going {
+            let file = &self.scene.files[index];
+            let is_gone = |test: u32| self.is_gone((index, test), going);
+            if (0..file.tests.len() as u32).all(is_gone) {
+                return Err(Refusal::EmptiesFile);
+            }
+            let suite = file.ancestors(file.tests[test as usize].suite).next();
+            empties_block |= suite
+                .is_some_and(|it| !cut.covers(it.location.span) && it.tests.clone().all(is_gone));
+        }
+        if empties_block { Err(Refusal::EmptiesBlock) } else { Ok(()) }
     }
 }

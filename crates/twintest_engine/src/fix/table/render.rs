@@ -11,6 +11,9 @@ use crate::syntax::{Flags, Kind, Node, PropertyKind, Symbol};
 /// A longer row gets a line for each cell.
 const LINE_WIDTH: usize = 100;
 
+/// How much of a file is searched for an indented line.
+const SAMPLE_LINES: usize = 100;
+
 /// The habits of the code around a test.
 pub(super) struct Style<'t> {
     quote: char,
@@ -43,8 +46,9 @@ impl<'t> Style<'t> {
             |line: &'t str| &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         let own =
             test.statement.source().lines().skip(1).filter_map(|line| line.strip_prefix(margin));
-        let mut lines =
-            own.chain(tree.text.lines()).filter(|line| !line.trim_start().starts_with('*'));
+        let mut lines = own
+            .chain(tree.text.lines().take(SAMPLE_LINES))
+            .filter(|line| !line.trim_start().starts_with('*'));
         Style {
             quote: quoted(test.title)
                 .or_else(|| tree.root().descendants().find_map(quoted))
