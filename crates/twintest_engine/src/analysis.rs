@@ -133,11 +133,8 @@ impl Analyzer {
     ) -> Result<Vec<T>, Exclusion> {
         let analyze = || {
             let tree = self.modules.read(&file.path)?;
-            let settings = file.projects.iter().map(|project| Setting {
-                options: &self.options,
-                modules: &self.modules,
-                file,
-                project,
+            let settings = file.projects_for(&tree, &self.modules).into_iter().map(|project| {
+                Setting { options: &self.options, modules: &self.modules, file, project }
             });
             Ok(settings
                 .map(|setting| look(File::new(&tree, setting, &Allocator::new()), setting))

@@ -22,7 +22,8 @@ pub struct FileSummary {
     pub tests: Vec<Test>,
     /// Parents come before their children. The file itself is not a suite.
     pub suites: Vec<Suite>,
-    /// One for each registration, so a hook in a suite table is here once for each row.
+    /// One for each registration, so a hook in a suite table is here once for each row. Those
+    /// of one suite that run after its tests are listed last first.
     pub hooks: Vec<Hook>,
     pub hook_order: HookOrder,
     /// The runs of neighbouring tests that are worth a table.

@@ -7,8 +7,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::host::{Native, as_native, native};
 use super::table::Table;
-use super::{Collection, Fixture, Hook, SuiteId, fixtures, register};
-use crate::eval::{Call, Op, Value};
+use super::{Collection, Fixture, Hook, SuiteId, fixtures, handle, register};
+use crate::eval::{Call, EffectKind, Op, Value};
 use crate::key::Key;
 use crate::runner::{Api, Link, Marks};
 
@@ -53,7 +53,7 @@ impl<'t> Chain<'t> {
     pub(super) fn linked(self, link: Link) -> Option<Chain<'t>> {
         self.pending.is_none().then(|| match link {
             Link::Mark(marks) => Chain { marks: self.marks | marks, ..self },
-            Link::Api(api) => Chain::new(api),
+
             link => Chain { pending: Some(link), ..self },
         })
     }
@@ -72,8 +72,10 @@ impl<'t> Chain<'t> {
 
 /// The chain that `value` is. `condition ? test : test.skip` is one, like `test.runIf(condition)`.
 pub(super) fn of<'t>(ev: &mut Collection<'t>, value: Value<'t>) -> Option<Chain<'t>> {
-    if let Some(Native::Chain(chain)) = as_native(ev, value) {
-        return Some(chain.clone());
+    match as_native(ev, value) {
+        Some(Native::Chain(chain)) => return Some(chain.clone()),
+        Some(Native::Module) => return ev.host.runner.export("default").map(Chain::new),
+        None => {}
     }
     let (Op::Choice, &[condition, then, otherwise]) = ev.heap.term(value)? else { return None };
     let [then, otherwise] = [then, otherwise].map(|side| ev.step(|ev| of(ev, side)));
@@ -120,29 +122,85 @@ pub(super) fn call<'t>(
             let suite = &mut ev.host.suites[ev.host.current];
             suite.overrides.extend(overrides.into_iter().map(|it| (it, earlier_tests)));
         }
-        Some(Link::Mark(_) | Link::Api(_)) | None => {
-            declare(ev, &chain, call);
+        Some(Link::Configure(name)) => {
+            let setting = ev.plain_global(name, call.at);
+            configure(ev, setting, call);
             return Value::Undefined;
         }
+        None if chain.api == Api::Merge => {
+            chain = Chain::new(Api::Test(Marks::empty()));
+            for &test in &call.arguments {
+                let forced = ev.force(test);
+                let added = match of(ev, forced) {
+                    Some(other) => other.fixtures.to_vec(),
+                    None => vec![fixtures::unreadable(ev, test, call.at)],
+                };
+                chain.fixtures = chain.fixtures.iter().copied().chain(added).collect();
+            }
+        }
+        Some(Link::Mark(_) | Link::Api(_)) | None => return declare(ev, &chain, call),
     }
     native(ev, Native::Chain(chain), call.at)
 }
 
-fn declare<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, call: &Call<'t>) {
+/// Makes a call part of the set-up of the current suite.
+fn configure<'t>(ev: &mut Collection<'t>, setting: Value<'t>, call: &Call<'t>) {
+    if ev.mode.observe {
+        return;
+    }
+    let operands = std::iter::once(setting).chain(call.arguments.iter().copied());
+    let term = ev.term(Op::Tuple, operands, call.at);
+    ev.log(EffectKind::Call { term, discarded: false }, call.at);
+    if ev.heap.global_name(setting) == Some("configure") {
+        let options = ev.force(call.argument(0));
+        let mode = ev.member(options, "mode", call.at);
+        if mode == Value::String("serial") || !mode.is_primitive() {
+            ev.host.suites[ev.host.current].entry.settings.marks |= Marks::SERIAL;
+        }
+    }
+}
+
+/// Whether a call is `test.skip()` or `test.skip(condition, reason)`.
+fn marks_suite<'t>(ev: &Collection<'t>, chain: &Chain<'t>, call: &Call<'t>) -> bool {
+    let has_body = call.arguments.len() > 1
+        && (ev.is_text(call.argument(0))
+            || call.arguments[1..].iter().any(|&it| ev.heap.function(it).is_some()));
+    ev.host.runner.marks_are_statements && !chain.marks.is_empty() && !has_body
+}
+
+fn declare<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, call: &Call<'t>) -> Value<'t> {
     match chain.api {
+        Api::Context => return ev.host.context,
         Api::Cleanup => ev.host.cleanups.push(call.argument(0)),
         // A running test cannot register anything.
         _ if ev.mode.observe => {}
+        Api::Test(_) if marks_suite(ev, chain, call) => {
+            configure(ev, Value::Number(chain.marks.bits().into()), call);
+        }
         Api::Hook(kind) => {
+            let has_title =
+                ev.is_text(call.argument(0)) || ev.heap.function(call.argument(1)).is_some();
+            let [callback, timeout] = [0, 1].map(|at| call.argument(at + usize::from(has_title)));
             let hook = Hook {
                 kind,
+                suite: ev.host.current,
                 call: call.at,
-                callback: call.argument(0),
-                timeout: call.argument(1),
+                callback,
+                timeout,
                 guard: ev.guard,
             };
             ev.host.suites[ev.host.current].hooks.push(hook);
         }
-        _ => register::register(ev, chain, call),
+        _ => {
+            let parent = chain.suite.unwrap_or(ev.host.current);
+            register::register(ev, chain, call);
+            if let Some(&child) = ev.host.suites[parent].children.last()
+                && !ev.host.runner.setters.is_empty()
+                && !call.is_discarded()
+            {
+                return handle::new(ev, child, call.at);
+            }
+        }
     }
+    Value::Undefined
 }

@@ -29,10 +29,7 @@ pub(super) fn define<'t>(ev: &mut Collection<'t>, call: &Call<'t>) -> Vec<Fixtur
         return vec![fixture(ev, name, value, options, true, call.at)];
     }
     let Some(entries) = ev.entries(first, call.at) else {
-        return vec![Fixture {
-            is_automatic: true,
-            ..fixture(ev, "", first, Value::Undefined, false, call.at)
-        }];
+        return vec![unreadable(ev, first, call.at)];
     };
     let define = |(name, value)| {
         let is_options = |it| {
@@ -51,6 +48,15 @@ pub(super) fn define<'t>(ev: &mut Collection<'t>, call: &Call<'t>) -> Vec<Fixtur
     entries.into_iter().map(define).collect()
 }
 
+/// Stands for all the fixtures in `value`.
+pub(super) fn unreadable<'t>(
+    ev: &mut Collection<'t>,
+    value: Value<'t>,
+    at: Node<'t>,
+) -> Fixture<'t> {
+    Fixture { is_automatic: true, ..fixture(ev, "", value, Value::Undefined, false, at) }
+}
+
 fn fixture<'t>(
     ev: &mut Collection<'t>,
     name: &'t str,
@@ -61,10 +67,15 @@ fn fixture<'t>(
 ) -> Fixture<'t> {
     let [auto, scope] = ["auto", "scope"]
         .map(|key| if options.is_nullish() { options } else { ev.member(options, key, at) });
-    let is_automatic = ev.truth(auto) != Some(false);
+
     let is_shared = !matches!(scope, Value::Undefined | Value::String("test"));
     // An imported function has dependencies that only its text shows.
     let value = ev.force(value);
+    let own = ev.host.runner.own_fixtures;
+    // A plain value may be an option that one of the runner's own fixtures reads.
+    let is_automatic = ev.truth(auto) != Some(false)
+        || own.contains(&name)
+        || !own.is_empty() && ev.heap.function(value).is_none();
     let at = ev.heap.function(value).unwrap_or(at);
     Fixture { name, value, options, returns, is_shared, at, is_automatic }
 }
@@ -76,12 +87,14 @@ pub(crate) fn fixtures_of<'t>(
     index: usize,
 ) -> Vec<Fixture<'t>> {
     let test = &collector.tests[index];
-    if test.fixtures.is_empty() {
+    let has_own = !collector.runner.own_fixtures.is_empty();
+    if test.fixtures.is_empty() && !has_own {
         return Vec::new();
     }
     let overrides =
         collector.lineage(test.entry.parent).into_iter().flat_map(|suite| &suite.overrides);
-    let reaches = |earlier_tests: usize| collector.project.major >= 4 || earlier_tests <= index;
+    let reaches =
+        |earlier_tests: usize| has_own || collector.project.major >= 4 || earlier_tests <= index;
     let overrides =
         overrides.filter(|(_, earlier_tests)| reaches(*earlier_tests)).map(|(fixture, _)| fixture);
     let mut needs = Needs {

@@ -1,19 +1,22 @@
 //! What a file settles before any of it runs: its imports, hoisted mocks and environment.
 
 use memchr::memmem;
+use rustc_hash::FxHashSet;
 
 use crate::key::Key;
 use crate::project::Project;
 use crate::resolve::Target;
-use crate::runner::doubles::{self, Action};
+use crate::runner::doubles::{self, Action, Residue};
 use crate::runner::{self, Runner};
 use crate::syntax::{Flags, Kind, Node, Tree};
 
 pub(crate) struct Header<'t> {
     /// The modules that it loads, sorted and without repeats, each with its `Import`.
     pub(crate) imports: Vec<(Target, Node<'t>)>,
-    /// The last `vi.mock` or `vi.unmock` call for each module, sorted by module.
+    /// The last hoisted `mock` or `unmock` call for each module, sorted by module.
     pub(crate) mocks: Vec<(Key, Node<'t>)>,
+    /// The modules that it or a set-up file may replace.
+    pub(super) mocked: FxHashSet<Key>,
     /// The comments that choose its environment or its JSX runtime.
     pub(crate) environment: Vec<&'t str>,
     /// Where a set-up file asks which test file it runs for.
@@ -40,7 +43,10 @@ impl<'t> Header<'t> {
         imports.sort_by_key(|(target, _)| target.key);
         imports.dedup_by_key(|(target, _)| target.key);
 
-        let mut mocks: Vec<_> = hoisted_mocks(tree, project).collect();
+        let mut mocks: Vec<_> = module_mocks(tree, project).collect();
+        let inherited = setup.iter().flat_map(|tree| module_mocks(tree, project));
+        let mocked = mocks.iter().copied().chain(inherited).map(|(module, _)| module).collect();
+        mocks.retain(|&(_, call)| is_hoisted_mock(call, runner));
         mocks.reverse();
         mocks.sort_by_key(|&(module, _)| module);
         mocks.dedup_by_key(|&mut (module, _)| module);
@@ -49,23 +55,42 @@ impl<'t> Header<'t> {
         };
         let reads_own_path =
             setup.iter().find_map(|tree| tree.root().descendants().find(is_own_path));
-        Header { imports, mocks, environment: environment(tree), reads_own_path }
+        Header { imports, mocks, mocked, environment: environment(tree), reads_own_path }
     }
 }
 
-/// Hoisting goes by spelling, wherever the call is and whether or not it is reached.
-pub(super) fn is_hoisted_mock(call: Node<'_>) -> bool {
-    call.method_name().and_then(doubles::library_action) == Some(Action::HoistModule)
-        && matches!(call.first().first().source(), "vi" | "vitest")
+/// Hoisting goes by spelling.
+pub(super) fn is_hoisted_mock(call: Node<'_>, runner: &Runner) -> bool {
+    let is_mock = |call: &Node| {
+        call.method_name().and_then(doubles::library_action) == Some(Action::HoistModule)
+    };
+    let mut chain = std::iter::successors(Some(call), |it| is_mock(it).then(|| it.first().first()));
+    is_mock(&call)
+        && chain
+            .find(|it| !is_mock(it))
+            .is_some_and(|it| runner.hoisting.objects.contains(&it.source()))
+        && (runner.hoisting.from_anywhere || call.owner() == (call.tree.root(), true))
 }
 
-pub(super) fn hoisted_mocks<'t>(
+/// The calls that may replace a module before an import of it is used.
+pub(super) fn module_mocks<'t>(
     tree: &'t Tree,
     project: &Project,
 ) -> impl Iterator<Item = (Key, Node<'t>)> {
-    let may_mock = memmem::find(tree.text.as_bytes(), b"mock").is_some();
+    let runner = Runner::of(project.runner);
+    let words = if runner.hoisting.from_anywhere { &["mock"][..] } else { &["mock", "Mock"] };
+    let may_mock =
+        words.iter().any(|word| memmem::find(tree.text.as_bytes(), word.as_bytes()).is_some());
     let nodes = tree.root().descendants().take(if may_mock { usize::MAX } else { 0 });
-    nodes.filter(|node| node.kind() == Kind::Call && is_hoisted_mock(*node)).filter_map(|call| {
+    let is_mock = move |call: Node| match doubles::written_action(call) {
+        Some(Action::HoistModule | Action::Set(Residue::MODULE))
+            if !runner.hoisting.from_anywhere =>
+        {
+            true
+        }
+        _ => is_hoisted_mock(call, runner),
+    };
+    nodes.filter(move |node| node.kind() == Kind::Call && is_mock(*node)).filter_map(|call| {
         let target = call.arguments().next()?;
         let specifier = target
             .descendants()

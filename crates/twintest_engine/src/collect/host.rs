@@ -3,17 +3,17 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 use super::chain::{self, Chain};
 use super::header::{self, Header};
-use super::{Collection, Entry, Settings, Suite, SuiteId, Test};
-use crate::eval::{Call, EffectKind, Env, Heap, Host, Op, Value, Values};
+use super::{Child, Collection, Entry, Settings, Suite, SuiteId, Test, handle};
+use crate::eval::{Call, EffectKind, Env, Heap, Host, ObjectId, Op, Value, Values};
 use crate::key::Key;
 use crate::project::Project;
 use crate::resolve::Target;
 use crate::runner::doubles::{self, Action, Residue};
-use crate::runner::{Api, Marks, Runner};
+use crate::runner::{Api, Link, Marks, Runner};
 use crate::summary::Title;
 use crate::syntax::{Modules, Node, Tree};
 
@@ -40,7 +40,13 @@ pub(crate) struct Collector<'t> {
     pub(super) tables: u32,
     pub(super) work_left: usize,
     pub(super) natives: Vec<Native<'t>>,
-    mocked: FxHashSet<Key>,
+    pub(super) handles: FxHashMap<ObjectId, Child>,
+    /// How often the file had awaited when it first registered something.
+    pub(super) first_awaits: Option<u32>,
+    /// The context of the running test.
+    pub(crate) context: Value<'t>,
+    /// The contexts that inherit their properties, each with its parent.
+    pub(crate) prototypes: FxHashMap<ObjectId, Value<'t>>,
 }
 
 #[derive(Clone)]
@@ -54,9 +60,7 @@ impl<'t> Collector<'t> {
     pub(super) fn new(tree: &'t Tree, project: &'t Project, setup: &[&'t Tree]) -> Collector<'t> {
         let runner = Runner::of(project.runner);
         let header = Header::read(tree, project, runner, setup);
-        let inherited = setup.iter().flat_map(|tree| header::hoisted_mocks(tree, project));
-        let mocked =
-            header.mocks.iter().copied().chain(inherited).map(|(module, _)| module).collect();
+
         let marks = if project.concurrent { Marks::CONCURRENT } else { Marks::empty() };
         let file = Entry {
             title: Title { text: "".into(), known: true },
@@ -82,7 +86,10 @@ impl<'t> Collector<'t> {
             tables: 0,
             work_left: WORK_PER_FILE + WORK_PER_NODE * tree.root().descendants().len(),
             natives: Vec::new(),
-            mocked,
+            handles: FxHashMap::default(),
+            first_awaits: None,
+            context: Value::Undefined,
+            prototypes: FxHashMap::default(),
         }
     }
 }
@@ -104,10 +111,19 @@ pub(super) fn as_native<'e, 't>(
 }
 
 fn export<'t>(ev: &mut Collection<'t>, name: &str, at: Node<'t>) -> Option<Value<'t>> {
-    Some(match ev.host.runner.export(name)? {
+    Some(api_value(ev, ev.host.runner.export(name)?, at))
+}
+
+pub(crate) fn api_value<'t>(ev: &mut Collection<'t>, api: Api, at: Node<'t>) -> Value<'t> {
+    match api {
         Api::Library(name) => ev.plain_global(name, at),
+        Api::Double(name) => {
+            let library = ev.plain_global(doubles::LIBRARY, at);
+            ev.term(Op::Member(name), [library], at)
+        }
+        Api::Scratch => ev.term(Op::Tuple, [], at),
         api => native(ev, Native::Chain(Chain::new(api)), at),
-    })
+    }
 }
 
 impl<'t> Host<'t> for Collector<'t> {
@@ -116,7 +132,7 @@ impl<'t> Host<'t> for Collector<'t> {
     }
 
     fn may_open(&self, target: &Target) -> bool {
-        !self.mocked.contains(&target.key)
+        !self.header.mocked.contains(&target.key)
     }
 
     fn follows(&self, modules: &Modules, file: &Arc<Path>) -> bool {
@@ -146,17 +162,26 @@ impl<'t> Host<'t> for Collector<'t> {
         at: Node<'t>,
     ) -> Option<Value<'t>> {
         match (as_native(ev, object), ev.heap.global_name(object), name) {
-            (Some(Native::Module), ..) => export(ev, name, at),
-            (Some(Native::Chain(chain)), ..) => {
-                let chain = chain.clone().linked(ev.host.runner.link(name)?)?;
-                Some(native(ev, Native::Chain(chain), at))
-            }
+            (Some(Native::Module), ..) => export(ev, name, at).or_else(|| {
+                let default = export(ev, "default", at)?;
+                Self::member(ev, default, name, at)
+            }),
+            (Some(Native::Chain(chain)), ..) => match ev.host.runner.link(name)? {
+                Link::Api(api) => Some(api_value(ev, api, at)),
+                link => {
+                    let chain = chain.clone().linked(link)?;
+                    Some(native(ev, Native::Chain(chain), at))
+                }
+            },
             (_, Some("import.meta"), "vitest") if std::ptr::eq(at.tree, ev.host.tree) => {
                 Some(native(ev, Native::Module, at))
             }
             (_, Some("import.meta"), "vitest") => Some(Value::Undefined),
             (_, Some("import.meta"), "env") => Some(ev.plain_global("import.meta.env", at)),
-            _ => None,
+            _ => {
+                let parent = *ev.host.prototypes.get(&object.object()?)?;
+                Some(ev.member(parent, name, at))
+            }
         }
     }
 
@@ -164,13 +189,22 @@ impl<'t> Host<'t> for Collector<'t> {
         if let Some(chain) = chain::of(ev, call.callee) {
             return Some(chain::call(ev, chain, call));
         }
+        if let Some(handle) = handle::call(ev, call) {
+            return Some(handle);
+        }
         match doubles_action(&ev.heap, call.callee)? {
-            Action::HoistModule if header::is_hoisted_mock(call.at) => {
+            Action::HoistModule if header::is_hoisted_mock(call.at, ev.host.runner) => {
                 // The header has it, and an `import()` among its arguments only names the module.
                 while ev.effects.pop_if(|effect| call.at.contains(effect.at)).is_some() {}
-                Some(Value::Undefined)
+                Some(ev.heap.method(call.callee)?.0)
             }
-            Action::HoistCode => {
+            // The same specifier is another module in another folder.
+            action if action.takes_specifier() && !ev.mode.observe => {
+                let term = ev.import(call.argument(0).as_str()?, "*", call.at);
+                ev.log(EffectKind::Call { term, discarded: false }, call.at);
+                None
+            }
+            Action::HoistCode | Action::Run => {
                 let term = ev.term(Op::Call, [call.callee, call.argument(0)], call.at);
                 ev.log(EffectKind::Call { term, discarded: false }, call.at);
                 Some(ev.call(&Call::implicit(call.argument(0), Values::new(), call.at)))
@@ -204,11 +238,23 @@ impl<'t> Host<'t> for Collector<'t> {
     }
 }
 
-/// What `callee` does, if it is a method of `vi` or of a mock.
+/// What `callee` does, if it makes or changes test doubles.
 pub(crate) fn doubles_action<'t>(heap: &Heap<'t>, callee: Value<'t>) -> Option<Action> {
-    let (receiver, name) = heap.method(callee)?;
-    match heap.global_name(receiver) {
-        Some(doubles::LIBRARY) => doubles::library_action(name),
+    let is_tracker = |value| heap.global_name(value) == Some(doubles::TRACKER);
+    let Some((mut receiver, name)) = heap.method(callee) else {
+        return is_tracker(callee).then_some(Action::Make);
+    };
+    // The methods of `jest` that return nothing else return `jest`.
+    while let Some((Op::Call, &[link, ..])) = heap.term(receiver)
+        && let Some((inner, link)) = heap.method(link)
+        && doubles::library_action(link).is_some_and(Action::returns_library)
+    {
+        receiver = inner;
+    }
+    match (heap.global_name(receiver), heap.method(receiver)) {
+        (Some(doubles::LIBRARY), _) => doubles::library_action(name),
+        (Some(doubles::TRACKER), _) => doubles::tracker_action(name),
+        (_, Some((tracker, "timers"))) if is_tracker(tracker) => Some(doubles::timers_action(name)),
         _ => doubles::mock_action(name),
     }
 }

@@ -5,8 +5,10 @@
 
 mod chain;
 mod fixtures;
+mod handle;
 mod header;
 mod host;
+mod implied;
 mod register;
 mod table;
 
@@ -15,15 +17,15 @@ use std::rc::Rc;
 use oxc_allocator::Allocator;
 
 pub(crate) use fixtures::{Fixture, fixtures_of};
-pub(crate) use header::Header;
-pub(crate) use host::{Collector, doubles_action, mock_behind};
+
+pub(crate) use host::{Collector, api_value, doubles_action, mock_behind};
 
 use crate::eval::{Effect, Env, Evaluator, Guard, Heap, Value, Values};
 use crate::key::Key;
 use crate::project::Project;
 use crate::reason::Reason;
 use crate::runner::Marks;
-use crate::summary::{HookKind, Title};
+use crate::summary::{HookKind, HookOrder, Title};
 use crate::syntax::{Modules, Node, Tree};
 
 /// An evaluator that has collected a file. Its host holds what was registered.
@@ -35,6 +37,7 @@ pub(crate) type SuiteId = usize;
 pub(crate) struct Suite<'t> {
     pub(crate) entry: Entry<'t>,
     pub(crate) children: Vec<Child>,
+    /// Those that run after tests are listed last first.
     pub(crate) hooks: Vec<Hook<'t>>,
     /// What its callback did besides registering.
     pub(crate) effects: Vec<Effect<'t>>,
@@ -101,6 +104,7 @@ pub(crate) struct Row<'t> {
 #[derive(Clone, Copy)]
 pub(crate) struct Hook<'t> {
     pub(crate) kind: HookKind,
+    pub(crate) suite: SuiteId,
     pub(crate) call: Node<'t>,
     pub(crate) callback: Value<'t>,
     pub(crate) timeout: Value<'t>,
@@ -123,7 +127,20 @@ pub(crate) fn collect<'t>(
     ev.host.suites[0].effects = std::mem::take(&mut ev.effects);
     register::finish_suite(&mut ev, 0);
     register::drop_shared_wrappers(&mut ev.host);
+    implied::after_collecting(&mut ev);
+    if project.hook_order == HookOrder::AsWritten {
+        ev.host.suites.iter_mut().for_each(Suite::reverse_after_hooks);
+    }
     ev
+}
+
+impl Suite<'_> {
+    fn reverse_after_hooks(&mut self) {
+        let is_after =
+            |hook: &mut Hook| matches!(hook.kind, HookKind::AfterEach | HookKind::AfterAll);
+        let after: Vec<_> = self.hooks.extract_if(.., is_after).collect();
+        self.hooks.extend(after.into_iter().rev());
+    }
 }
 
 impl<'t> Entry<'t> {

@@ -6,10 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::chain::Chain;
 use super::host::{Native, native};
-use super::{Child, Collection, Collector, Entry, Row, Settings, Suite, SuiteId, Test};
+use super::{
+    Child, Collection, Collector, Entry, Row, Settings, Suite, SuiteId, Test, handle, implied,
+};
 use crate::eval::{Call, Data, EffectKind, Guarded, Op, Shape, Value, Values};
 use crate::reason::Reason;
-use crate::runner::{self, Api, Link, Marks, title};
+use crate::runner::{self, Api, Given, Link, Marks, title};
 use crate::summary::Title;
 use crate::syntax::{Kind, Node};
 
@@ -72,18 +74,28 @@ pub(super) fn register<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, call: &Ca
 
 fn entry<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, call: &Call<'t>) -> Entry<'t> {
     let parent = chain.suite.unwrap_or(ev.host.current);
-    let (callback, options) = callback_and_options(ev, call);
+    let first = call.argument(0);
+    let is_untitled = ev.host.runner.titles_are_optional
+        && (ev.heap.record(first).is_some()
+            || ev.heap.function(first).is_some() && call.arguments.len() == 1);
+    let (callback, options) = callback_and_options(
+        ev,
+        &call.arguments[call.arguments.len().min(usize::from(!is_untitled))..],
+    );
+    let mut title = title_of(ev, if is_untitled { callback } else { first }, call);
+    title.known &= !is_untitled;
     let mut settings = ev.host.suites[parent].entry.settings.clone();
     settings.mark(chain.marks);
     settings.conditions.extend(&chain.conditions);
     for options in options {
         settings.read_options(ev, options, call.at);
     }
+    implied::on_registering(ev, &mut settings, &title, parent);
     let function = ev.heap.function(callback);
     let wrapper =
         ev.call_sites(ev.host.call_depth).find(|&site| forwards_callback(ev, site, function));
     Entry {
-        title: title_of(ev, call),
+        title,
         call: call.at,
         wrapper,
         parent: Some(parent),
@@ -94,9 +106,12 @@ fn entry<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, call: &Call<'t>) -> Ent
     }
 }
 
-/// Takes apart `(title, callback, timeout)` and `(title, options, callback)`.
-fn callback_and_options<'t>(ev: &mut Collection<'t>, call: &Call<'t>) -> (Value<'t>, Values<'t>) {
-    let mut rest: Values = call.arguments.iter().skip(1).copied().collect();
+/// Takes apart `(callback, timeout)` and `(options, callback)`.
+fn callback_and_options<'t>(
+    ev: &mut Collection<'t>,
+    arguments: &[Value<'t>],
+) -> (Value<'t>, Values<'t>) {
+    let mut rest: Values = arguments.into();
     let is_unknown = |ev: &mut Collection<'t>, value| {
         let value = if rest.len() > 1 { ev.force(value) } else { value };
         ev.heap.is_symbolic(value) || ev.heap.function(value).is_some()
@@ -143,7 +158,7 @@ impl<'t> Settings<'t> {
         self.marks |= marks - Marks::SEQUENTIAL;
     }
 
-    fn set_option(&mut self, name: &'t str, value: Value<'t>) {
+    pub(super) fn set_option(&mut self, name: &'t str, value: Value<'t>) {
         match self.options.binary_search_by_key(&name, |&(name, _)| name) {
             _ if value == Value::Undefined => {}
             Ok(index) => self.options[index].1 = value,
@@ -166,9 +181,9 @@ impl<'t> Settings<'t> {
             };
             match ev.truth(value) {
                 Some(true) => self.mark(mark),
-                Some(false) if mark == Marks::SKIP => {}
+                Some(false) if mark.contains(Marks::SKIP) => {}
                 Some(false) => self.marks -= mark,
-                None if mark == Marks::SKIP => self.conditions.push((value, true)),
+                None if mark.contains(Marks::SKIP) => self.conditions.push((value, true)),
                 None if mark == Marks::FAILS => self.set_option(name, value),
                 None => self.marks |= mark & Marks::CONCURRENT,
             }
@@ -176,8 +191,8 @@ impl<'t> Settings<'t> {
     }
 }
 
-fn title_of<'t>(ev: &mut Collection<'t>, call: &Call<'t>) -> Title {
-    let value = ev.force(call.argument(0));
+fn title_of<'t>(ev: &mut Collection<'t>, given: Value<'t>, call: &Call<'t>) -> Title {
+    let value = ev.force(given);
     let text = match ev
         .heap
         .get(value)
@@ -190,11 +205,8 @@ fn title_of<'t>(ev: &mut Collection<'t>, call: &Call<'t>) -> Title {
         None => ev.to_text(value),
     };
     let written = || {
-        let origin = ev
-            .heap
-            .get(call.argument(0))
-            .map(|it| it.origin)
-            .filter(|it| it.kind() == Kind::Template);
+        let origin =
+            ev.heap.get(given).map(|it| it.origin).filter(|it| it.kind() == Kind::Template);
         let argument = origin.or_else(|| call.at.arguments().next().filter(|_| call.env.is_some()));
         argument.map_or("<unknown>", |it| it.source().trim_matches(['`', '\'', '"']))
     };
@@ -203,7 +215,12 @@ fn title_of<'t>(ev: &mut Collection<'t>, call: &Call<'t>) -> Title {
 
 fn row_title<'t>(ev: &mut Collection<'t>, template: &Title, row: &Row<'t>) -> Title {
     let (style, index) = (ev.host.project.title_style, row.index as usize);
-    let format = |data: Data| title::format(style, &template.text, &data, index);
+    let is_one_cell = style.follows_arguments() && row.arguments[..] == [row.value];
+    let format = |data: Data| {
+        let is_wrapped = is_one_cell && matches!(data, Data::Array(_));
+        let data = if is_wrapped { Data::Array(vec![data]) } else { data };
+        title::format(style, &template.text, &data, index)
+    };
     if !template.known || !template.text.contains(['%', '$']) {
         return template.clone();
     }
@@ -250,7 +267,8 @@ fn add<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, mut entry: Entry<'t>) -> 
         _ => repeated,
     };
     let cells = entry.row.as_ref().and_then(|row| {
-        let count = if row.takes_context { 1 } else { usize::MAX };
+        let takes_done = ev.host.runner.given.contains(&Given::Done) && !row.is_guess;
+        let count = if row.takes_context || takes_done { row.arguments.len() } else { usize::MAX };
         let call = Call::implicit(entry.callback, row.arguments.clone(), entry.call);
         let bound = ev.metered(function?, |ev| ev.quietly(|ev| ev.bind_parameters(&call, count)));
         Some((bound??, count))
@@ -267,9 +285,18 @@ fn add_test<'t>(collector: &mut Collector<'t>, test: Test<'t>) {
 }
 
 fn run_suite(ev: &mut Collection<'_>, id: SuiteId) {
-    let Entry { callback, call: at, guard, ref row, .. } = ev.host.suites[id].entry;
+    let Entry { callback, call: at, guard, ref row, ref settings, .. } = ev.host.suites[id].entry;
+    let runner = ev.host.runner;
+    if !runner.runs_skipped_suites && settings.marks & (Marks::SKIP | Marks::TODO) == Marks::SKIP {
+        return;
+    }
+    let mut this = Value::Undefined;
     let arguments = match row {
         Some(row) => row.arguments.clone(),
+        None if !runner.gives_suites_test => {
+            this = handle::new(ev, Child::Suite(id), at);
+            Values::from_iter([this])
+        }
         None => {
             let mut test = Chain::new(Api::Test(Marks::empty()));
             test.suite = Some(id);
@@ -280,7 +307,7 @@ fn run_suite(ev: &mut Collection<'_>, id: SuiteId) {
     (ev.host.current, ev.host.call_depth, ev.guard) = (id, ev.call_depth(), guard);
     ev.mode.survey = ev.heap.guards(guard).any(|(_, kind, _)| matches!(kind, Guarded::Repeated(_)));
     let logged = ev.effects.len();
-    let call = Call::implicit(ev.force(callback), arguments, at);
+    let call = Call { this, ..Call::implicit(ev.force(callback), arguments, at) };
     let ran = ev.metered(at, |ev| ev.invoke(&call, true)).flatten().is_some();
     if !ran && callback != Value::Undefined {
         let entry = Entry {
@@ -299,7 +326,7 @@ fn run_suite(ev: &mut Collection<'_>, id: SuiteId) {
             },
         );
     }
-    ev.host.suites[id].effects = ev.effects.split_off(logged);
+    ev.host.suites[id].effects.extend(ev.effects.drain(logged..));
     (ev.host.current, ev.host.call_depth, ev.guard, ev.mode) = outer;
 }
 

@@ -38,15 +38,16 @@ impl<'t> Table<'t> {
             elements.iter().map(|&element| ev.heap.unconditional(element)).collect();
         let is_scalar = |ev: &Collection<'t>, row| ev.heap.is_array(row) == Some(false);
         let spreads = self.rows == Rows::Spread
-            && !values.iter().any(|&row| is_scalar(ev, row))
-            && values.iter().all(|&row| {
-                let row = ev.force(row);
-                !is_scalar(ev, row)
-            });
+            && (ev.host.runner.spreads_mixed_rows
+                || !values.iter().any(|&row| is_scalar(ev, row))
+                    && values.iter().all(|&row| {
+                        let row = ev.force(row);
+                        !is_scalar(ev, row)
+                    }));
         ev.host.tables += 1;
         let (table, written) = (ev.host.tables, self.written(ev, values.len()));
         let rows = values.into_iter().enumerate().map(|(index, value)| {
-            let forced = spreads.then(|| ev.force(value));
+            let forced = spreads.then(|| ev.force(value)).filter(|&row| !is_scalar(ev, row));
             let cells = forced.map(|row| ev.certain_elements(row));
             let is_guess = matches!(cells, Some(None));
             let arguments = match cells {

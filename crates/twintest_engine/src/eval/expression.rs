@@ -64,6 +64,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             }
             Kind::Await => {
                 let promise = self.eval(node.first(), env);
+                self.awaits += 1;
                 self.await_value(promise, node)
             }
             Kind::Unary(UnaryOperator::Delete) => {

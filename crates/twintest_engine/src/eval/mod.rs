@@ -90,6 +90,8 @@ pub(crate) struct Evaluator<'t, H> {
     pub(crate) effects: Vec<Effect<'t>>,
     pub(crate) guard: Guard,
     pub(crate) mode: Mode,
+    /// How many `await` expressions have been evaluated.
+    pub(crate) awaits: u32,
     pub(crate) modules: &'t Modules,
     arena: &'t Allocator,
     fuel: Fuel,
@@ -170,6 +172,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             effects: Vec::new(),
             guard: None,
             mode: Mode::default(),
+            awaits: 0,
             modules,
             arena,
             fuel: Fuel::new(),

@@ -408,7 +408,7 @@ fn is_factory_call(mut node: Node<'_>) -> bool {
     node.kind() == Kind::Call
         && !root.kind().is_literal()
         && !matches!(root.kind(), Kind::Array | Kind::Template)
-        && !root.external_name().is_some_and(|name| is_builtin(name) || name == doubles::LIBRARY)
+        && !root.external_name().is_some_and(|name| is_builtin(name) || doubles::is_library(name))
 }
 
 /// Whether the object that `node` gives is passed on, aliased or stored.

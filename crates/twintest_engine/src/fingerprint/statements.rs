@@ -42,7 +42,10 @@ fn is_stub(node: Node<'_>) -> bool {
                 method == "resolve" && node.first().first().external_name() == Some("Promise")
             }
             None => {
-                matches!(name(node.first()).as_deref(), Some("todo" | "pending" | "notImplemented"))
+                matches!(
+                    name(node.first()).as_deref(),
+                    Some("done" | "todo" | "pending" | "notImplemented")
+                )
             }
         },
         Kind::Call if node.method_name() == Some("toBe") && takes_true(node) => {
@@ -98,7 +101,7 @@ fn is_idempotent_expression(node: Node<'_>) -> bool {
         }
         (Kind::Call, Some(method)) if node.arguments().next().is_none() => {
             let receiver = node.first().first();
-            let is_library = receiver.external_name() == Some(doubles::LIBRARY);
+            let is_library = receiver.external_name().is_some_and(doubles::is_library);
             let action = if is_library {
                 doubles::library_action(method)
             } else {

@@ -129,6 +129,9 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
             {
                 node.first().symbol().and_then(Symbol::callable).is_none() && !is_assertion(node)
             }
+            Kind::Call => {
+                doubles::written_action(node).is_some_and(|it| it != doubles::Action::Make)
+            }
             kind => kind.is_write() && node.first().symbol().is_none_or(|it| !self.is_local(it)),
         }
     }
@@ -332,15 +335,16 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
         let method = call.method_name();
         let is_module = is_import
             || call.first().kind() == Kind::Global && call.first().text() == "require"
-            || method
-                .and_then(doubles::library_action)
-                .is_some_and(doubles::Action::takes_specifier);
+            || doubles::written_action(call).is_some_and(doubles::Action::takes_specifier);
         let path = call.children().nth(usize::from(!is_import));
         let Some(path) = path.filter(|_| is_module || method.is_some_and(runner::takes_file_path))
         else {
             return false;
         };
         self.out.facts.seen |= Seen::EVENT;
+        if doubles::written_action(call).is_some_and(|it| it != doubles::Action::Load) {
+            self.out.facts.seen |= Seen::WRITE;
+        }
         self.out.token(head, call);
         let folder = call.tree.path.parent().unwrap_or(&call.tree.path);
         for child in call.children_with_trivia() {

@@ -1,14 +1,31 @@
 //! Decides which projects run a file.
 
 use std::cmp::Reverse;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Context, Project, TestFile, notice};
+use regex_lite::Regex;
+
+use super::imported::api_module;
+use super::{Context, Project, TestFile, notice, others};
 use crate::analysis::Notice;
 use crate::glob::Globs;
+use crate::memo::Memo;
+use crate::options::RunnerKind;
 use crate::reason::Reason;
-use crate::source::lossy;
+use crate::runner::{self, Runner};
+use crate::source::{folder_of, lossy};
+
+/// The packages that show which runner has the globals. The first that a package depends on wins.
+const DEPENDENCIES: [(&str, RunnerKind); 6] = [
+    ("vitest", RunnerKind::Vitest),
+    ("jest", RunnerKind::Jest),
+    ("react-scripts", RunnerKind::Jest),
+    ("mocha", RunnerKind::Mocha),
+    ("@types/bun", RunnerKind::Bun),
+    ("bun-types", RunnerKind::Bun),
+];
 
 /// The projects that one run of a runner has.
 pub(super) struct Group {
@@ -16,6 +33,18 @@ pub(super) struct Group {
     pub folder: PathBuf,
     pub standing: Standing,
     pub claims: Vec<Claim>,
+}
+
+impl Group {
+    fn runner(&self) -> Option<RunnerKind> {
+        Some(self.claims.first()?.project.runner)
+    }
+
+    /// Whether a file that it claims runs, whatever the file imports.
+    fn is_certain(&self) -> bool {
+        self.standing == Standing::Configured
+            && self.runner().is_some_and(|it| Runner::of(it).has_globals)
+    }
 }
 
 /// How sure it is that a group is ever run. A surer group wins over a nearer one.
@@ -39,6 +68,10 @@ pub(super) struct Selection {
     patterns: Vec<String>,
     include: Globs,
     exclude: Globs,
+    /// The folder that files must be in, as a prefix of their paths.
+    within: String,
+    also: Vec<Regex>,
+    unless: Vec<Regex>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,12 +87,28 @@ pub(super) enum Kind {
 impl Selection {
     pub(super) fn new(kind: Kind, folder: &Path, include: Vec<String>, exclude: &[String]) -> Self {
         let (globs, exclude) = (Globs::new(folder, &include), Globs::covering(folder, exclude));
-        Selection { kind, patterns: include, include: globs, exclude }
+        Selection {
+            kind,
+            patterns: include,
+            include: globs,
+            exclude,
+            within: String::new(),
+            also: Vec::new(),
+            unless: Vec::new(),
+        }
+    }
+
+    /// Keeps to `folder`, and also selects and rejects by patterns of the whole path.
+    pub(super) fn by_regex(self, folder: &Path, also: Vec<Regex>, unless: Vec<Regex>) -> Self {
+        Selection { within: lossy(&folder.join("")).into_owned(), also, unless, ..self }
     }
 
     fn selects(&self, context: &Context, path: &Path, text: &str) -> bool {
-        self.include.matches(text)
+        let matches = |patterns: &[Regex]| patterns.iter().any(|it| it.is_match(text));
+        text.starts_with(&self.within)
+            && (self.include.matches(text) || matches(&self.also))
             && !self.exclude.matches(text)
+            && !matches(&self.unless)
             && match self.kind {
                 Kind::Containing(marker) => (context.tree().source().read(path))
                     .is_ok_and(|bytes| memchr::memmem::find(&bytes, marker.as_bytes()).is_some()),
@@ -72,18 +121,20 @@ pub(super) struct Claims<'a> {
     context: &'a Context<'a>,
     /// Those that win come first.
     groups: Vec<Group>,
-    /// For files that no config is above.
-    fallback: Claim,
+    /// For files that no config is above, unless their package depends on another runner.
+    default: Arc<Claim>,
+    /// By package.
+    fallbacks: Memo<OsString, Arc<Claim>>,
     /// The user's own `include`.
     chosen: Option<Globs>,
 }
 
 impl<'a> Claims<'a> {
-    pub(super) fn new(context: &'a Context, mut groups: Vec<Group>, fallback: Claim) -> Claims<'a> {
+    pub(super) fn new(context: &'a Context, mut groups: Vec<Group>, default: Claim) -> Claims<'a> {
         groups.sort_by_key(|group| (group.standing, Reverse(group.folder.components().count())));
         let options = context.options;
         let chosen = options.include.as_ref().map(|include| Globs::new(&options.base, include));
-        Claims { context, groups, fallback, chosen }
+        Claims { context, groups, default: Arc::new(default), fallbacks: Memo::default(), chosen }
     }
 
     /// `None` for a file that is no test and is not named like one.
@@ -96,24 +147,41 @@ impl<'a> Claims<'a> {
             let mut selections = claim.selections.iter();
             Some(selections.find(|selection| selection.selects(self.context, path, &text))?.kind)
         };
-        let claimed = self.groups.iter().find_map(|group| {
-            let claims = group.claims.iter().filter_map(|claim| Some((claim, kind_in(claim)?)));
-            Some(claims.collect::<Vec<_>>()).filter(|claims| !claims.is_empty())
-        });
-        let mut claims = match claimed {
-            Some(claims) => claims,
-            None if self.chosen.is_some() => vec![(self.nearest(path), Kind::Tests)],
-            None => {
-                let kind = kind_in(&self.fallback)?;
-                let governs = |group: &Group| {
-                    group.standing == Standing::Configured && path.starts_with(&group.folder)
-                };
-                if kind == Kind::Tests && self.groups.iter().any(governs) {
-                    return Some(Err(notice(path, Reason::Unclaimed, "")));
-                }
-                vec![(&self.fallback, kind)]
+        let mut claims: Vec<(&Claim, Kind)> = Vec::new();
+        let mut is_certain = false;
+        for group in &self.groups {
+            let Some(runner) = group.runner() else { continue };
+            if claims.iter().all(|(claim, _)| claim.project.runner != runner) {
+                let count = claims.len();
+                claims
+                    .extend(group.claims.iter().filter_map(|claim| Some((claim, kind_in(claim)?))));
+                is_certain |= claims.len() > count && group.is_certain();
             }
-        };
+        }
+        // A file that imports no runner is not written for one that has no globals.
+        claims.sort_by_key(|(claim, _)| !Runner::of(claim.project.runner).has_globals);
+        let fallback;
+        if claims.is_empty() && self.chosen.is_some() {
+            fallback = self.fallback_for(path);
+            claims.push((self.nearest(path).unwrap_or(&fallback), Kind::Tests));
+        } else if !is_certain && self.chosen.is_none() {
+            let named = kind_in(&self.default);
+            let is_governed = self.governors(path).next().is_some();
+            if is_governed
+                && (named == Some(Kind::Tests) || !claims.is_empty())
+                && self.never_runs(path, &claims)
+            {
+                return (named == Some(Kind::Tests))
+                    .then(|| Err(notice(path, Reason::Unclaimed, "")));
+            }
+            if claims.is_empty() {
+                if named.is_none() && (is_governed || !text.contains("test")) {
+                    return None;
+                }
+                fallback = self.fallback_for(path);
+                claims.push((&fallback, named.or_else(|| kind_in(&fallback))?));
+            }
+        }
         if self.chosen.is_none() {
             claims.retain(|&(_, kind)| kind != Kind::Benchmarks);
         }
@@ -125,21 +193,80 @@ impl<'a> Claims<'a> {
         let Some(real) = tree.real(path).filter(|real| tree.is_file(real)) else {
             return Some(Err(notice(path, Reason::UnreadableFile, "the link leads nowhere")));
         };
+        let mut own =
+            claims.iter().filter(|(it, _)| it.project.runner == claims[0].0.project.runner);
         Some(Ok(TestFile {
             path: real.into(),
             projects: claims.iter().map(|(claim, _)| Arc::clone(&claim.project)).collect(),
-            typecheck: claims.iter().all(|&(_, kind)| kind == Kind::TypeTests),
+            typecheck: own.all(|&(_, kind)| kind == Kind::TypeTests),
         }))
     }
 
     /// The project for a file that only the user's `include` asks for.
-    fn nearest(&self, path: &Path) -> &Claim {
+    fn nearest(&self, path: &Path) -> Option<&Claim> {
         let above = self.groups.iter().filter(|group| path.starts_with(&group.folder));
         let claims = above.flat_map(|group| &group.claims);
         let around = claims.filter(|claim| path.starts_with(claim.project.resolver.root()));
-        let nearest =
-            around.min_by_key(|claim| Reverse(claim.project.resolver.root().as_os_str().len()));
-        nearest.unwrap_or(&self.fallback)
+        around.min_by_key(|claim| Reverse(claim.project.resolver.root().as_os_str().len()))
+    }
+
+    /// The runners that have a config above a file.
+    fn governors(&self, path: &Path) -> impl Iterator<Item = RunnerKind> {
+        let governs = move |group: &&Group| {
+            group.standing == Standing::Configured && path.starts_with(&group.folder)
+        };
+        self.groups.iter().filter(governs).filter_map(Group::runner)
+    }
+
+    /// Whether a file is written for a runner whose config leaves it out.
+    fn never_runs(&self, path: &Path, claims: &[(&Claim, Kind)]) -> bool {
+        let Context { modules, resolver, .. } = self.context;
+        let runners = || claims.iter().map(|(claim, _)| claim.project.runner);
+        let is_left_out = |runner| {
+            self.governors(path).any(|it| it == runner) && runners().all(|it| it != runner)
+        };
+        if !runner::KINDS.into_iter().any(is_left_out) {
+            return false;
+        }
+        let imported = || {
+            // Its text is much cheaper to search than to parse.
+            let text = resolver.tree().source().text(path).ok()?;
+            let others = runner::KINDS.into_iter().filter(|&it| !is_left_out(it));
+            let mut names = others
+                .flat_map(|it| Runner::of(it).modules)
+                .filter(|it| !Runner::behind(it).is_some_and(is_left_out));
+            names.any(|name| text.contains(name)).then_some(()).or(claims.first().map(drop))?;
+            Runner::behind(api_module(&modules.read(&path.into()).ok()?, resolver, modules)?)
+        };
+        let by_globals = || runners().find(|&it| Runner::of(it).has_globals);
+        let by_default = || self.governors(path).any(|it| Runner::of(it).has_globals);
+        imported().or_else(by_globals).map_or_else(by_default, is_left_out)
+    }
+
+    /// The project of a file that no config claims: that of the user's `runner`, or of the one that
+    /// the nearest package depends on.
+    fn fallback_for(&self, path: &Path) -> Arc<Claim> {
+        let (context, packages) = (self.context, self.context.resolver.packages());
+        let package = packages.nearest(folder_of(path));
+        let folder = package.as_ref().map_or(context.tree().anchor(), |it| &it.folder);
+        self.fallbacks.get(folder.as_os_str(), || {
+            let declared = || {
+                packages.around(folder).find_map(|package| {
+                    DEPENDENCIES
+                        .iter()
+                        .find(|(name, _)| {
+                            package.mentions(name) && package.dependency(name).is_some()
+                        })
+                        .map(|&(_, runner)| runner)
+                })
+            };
+            let claim = context
+                .options
+                .runner
+                .or_else(declared)
+                .and_then(|it| others::fallback(context, it, folder));
+            claim.map_or_else(|| Arc::clone(&self.default), Arc::new)
+        })
     }
 
     /// The globs that test files were looked for with.
@@ -148,7 +275,7 @@ impl<'a> Claims<'a> {
             return include.clone();
         }
         let claims = self.groups.iter().flat_map(|group| &group.claims);
-        let claims = claims.chain(self.groups.is_empty().then_some(&self.fallback));
+        let claims = claims.chain(self.groups.is_empty().then_some(&*self.default));
         let selections = claims.flat_map(|claim| &claim.selections);
         let selections = selections.filter(|one| one.kind != Kind::Benchmarks);
         let mut patterns: Vec<_> = selections.flat_map(|one| one.patterns.clone()).collect();

@@ -5,6 +5,8 @@
 
 mod claim;
 mod config;
+mod imported;
+mod others;
 mod scripts;
 #[cfg(test)]
 mod tests;
@@ -13,7 +15,7 @@ mod walk;
 
 use std::io;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -24,7 +26,8 @@ use crate::key::Key;
 use crate::options::{Options, RunnerKind};
 use crate::reason::Reason;
 use crate::resolve::{Alias, Packages, Resolver, Settings};
-use crate::runner::title;
+use crate::runner::doubles::Resetting;
+use crate::runner::{self, Runner, title};
 use crate::source::{Tree, join};
 use crate::summary::{Exclusion, HookOrder};
 use crate::syntax::Modules;
@@ -32,6 +35,7 @@ use crate::syntax::Modules;
 /// The settings that a test file runs under.
 pub(crate) struct Project {
     pub runner: RunnerKind,
+    /// The version of Vitest.
     pub major: u32,
     /// The config by content, without what only selects files or names the project.
     pub key: Key,
@@ -43,6 +47,9 @@ pub(crate) struct Project {
     pub concurrent: bool,
     pub hook_order: HookOrder,
     pub title_style: title::Style,
+    pub resetting: Resetting,
+    /// By runner, made when a file turns out to be written for that one.
+    under_others: [OnceLock<Box<Project>>; runner::KINDS.len()],
 }
 
 /// What the runner resets before each test.
@@ -56,6 +63,38 @@ pub(crate) struct AutoResets {
 }
 
 impl Project {
+    /// A runner with its defaults. `key` stands for any config.
+    fn new(runner: RunnerKind, key: Key, resolver: Arc<Resolver>) -> Project {
+        let (title_style, resetting, hook_order) = match runner {
+            RunnerKind::Vitest => (
+                title::Style::vitest(vitest::ASSUMED_MAJOR, None),
+                Resetting::Reverts,
+                HookOrder::Stack,
+            ),
+            RunnerKind::Jest => {
+                (title::Style::JEST, Resetting::BlanksOnRestore, HookOrder::AsWritten)
+            }
+            RunnerKind::Bun => (title::Style::BUN, Resetting::Blanks, HookOrder::AsWritten),
+            RunnerKind::Node | RunnerKind::Mocha | RunnerKind::Playwright => {
+                (title::Style::JEST, Resetting::Reverts, HookOrder::AsWritten)
+            }
+        };
+        Project {
+            runner,
+            major: vitest::ASSUMED_MAJOR,
+            key: key.then(runner as u64),
+            globals: Runner::of(runner).has_globals,
+            setup_files: Vec::new(),
+            resolver,
+            auto_resets: AutoResets::default(),
+            concurrent: false,
+            hook_order,
+            title_style,
+            resetting,
+            under_others: Default::default(),
+        }
+    }
+
     /// Whether an import that `file` never uses still loads its module.
     pub(crate) fn keeps_unused_imports(&self, file: &Path) -> bool {
         let extension = file.extension().and_then(|extension| extension.to_str());
@@ -69,7 +108,7 @@ impl Project {
 
 pub(crate) struct TestFile {
     pub path: Arc<Path>,
-    /// Several only where the projects of one config run the file more than once.
+    /// Those of the config that claims it, and then those of other runners that do too.
     pub projects: Vec<Arc<Project>>,
     /// The runner only type-checks it.
     pub typecheck: bool,
@@ -90,7 +129,11 @@ pub(crate) fn discover(modules: &Modules, options: &Options) -> io::Result<Disco
     let tree = resolver.tree();
     let walk = walk::walk(tree, &options.paths)?;
 
-    let Configs { groups, mut notices } = vitest::configs(&context, &walk.folders);
+    let (vitest, others) = rayon::join(
+        || vitest::configs(&context, &walk.folders),
+        || others::configs(&context, &walk.folders),
+    );
+    let Configs { groups, mut notices } = vitest.and(others);
     let claims = Claims::new(&context, groups, vitest::fallback(&context));
     let excluded = Globs::covering(&options.base, &options.exclude);
     let outcomes: Vec<_> = (walk.scripts.par_iter().with_min_len(64))
@@ -144,11 +187,19 @@ impl Context<'_> {
     }
 }
 
-/// What one runner's configs come to.
+/// What some runners' configs come to.
 #[derive(Default)]
 struct Configs {
     groups: Vec<Group>,
     notices: Vec<Notice>,
+}
+
+impl Configs {
+    fn and(mut self, mut other: Configs) -> Configs {
+        self.groups.append(&mut other.groups);
+        self.notices.append(&mut other.notices);
+        self
+    }
 }
 
 fn notice(path: &Path, reason: Reason, detail: &str) -> Notice {

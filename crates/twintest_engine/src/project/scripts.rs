@@ -3,7 +3,7 @@
 use crate::resolve::Package;
 
 /// The arguments of one command.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Invocation(Vec<String>);
 
 /// Every command in the scripts of `package` that starts `program`.
@@ -27,7 +27,24 @@ pub(super) fn invocations(package: &Package, program: &str) -> Vec<Invocation> {
 impl Invocation {
     /// The value of an option, written as `--name value` or `--name=value`.
     pub(super) fn value(&self, names: &[&str]) -> Option<&str> {
-        self.0.iter().enumerate().find_map(|(at, word)| match word.split_once('=') {
+        self.values(names).next()
+    }
+
+    pub(super) fn words(&self) -> &[String] {
+        &self.0
+    }
+
+    /// The words that are neither options nor the values of those that are named.
+    pub(super) fn operands(&self, names: &[&str]) -> impl Iterator<Item = &str> {
+        let before = std::iter::once("").chain(self.0.iter().map(String::as_str));
+        let words = self.0.iter().zip(before).take_while(|(word, _)| !word.starts_with('>'));
+        words
+            .filter(|(word, before)| !word.starts_with('-') && !names.contains(before))
+            .map(|(word, _)| &**word)
+    }
+
+    pub(super) fn values(&self, names: &[&str]) -> impl Iterator<Item = &str> {
+        self.0.iter().enumerate().filter_map(|(at, word)| match word.split_once('=') {
             Some((name, value)) => names.contains(&name).then_some(value),
             None => self.0.get(at + 1).filter(|_| names.contains(&&**word)).map(String::as_str),
         })

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use oxc_resolver::{ResolveContext, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
 
 pub(crate) use alias::Alias;
-pub(crate) use package::{Package, Packages};
+pub(crate) use package::{Package, Packages, read_yaml};
 use view::View;
 
 use crate::key::Key;
@@ -119,6 +119,13 @@ impl Resolver {
             let key = key.then(tsconfig.as_ref().map_or(Key::default(), |it| place(it.path())));
             self.targets.get(&key, || look_up(Ok(tsconfig.as_deref()))).expect("it has been given")
         })
+    }
+
+    /// A module that a config names: a path from the root, with or without `./`, or else a package.
+    pub(crate) fn resolve_setting(&self, name: &str) -> Target {
+        let importer = self.root().join("config.ts");
+        let file = self.resolve(&importer, &join(self.root(), name).to_string_lossy());
+        if file.missing { self.resolve(&importer, name) } else { file }
     }
 
     /// The tsconfig that `file` belongs to.

@@ -192,8 +192,8 @@ fn major(range: &str) -> Option<u32> {
 /// The scalars of a YAML file, by their keys joined with spaces.
 type Yaml = BTreeMap<String, Vec<String>>;
 
-/// Reads nested maps and lists of scalars, which is all that a pnpm workspace file needs.
-fn read_yaml(text: &str) -> Yaml {
+/// Reads nested maps and lists of scalars, which is all that pnpm and Mocha need.
+pub(crate) fn read_yaml(text: &str) -> Yaml {
     fn scalar(text: &str) -> &str {
         text.trim().trim_matches(['"', '\''])
     }

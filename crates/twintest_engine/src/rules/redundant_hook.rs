@@ -102,12 +102,8 @@ fn is_repeat(file: &FileSummary, outer: &Hook, inner: &Hook) -> bool {
     if !(is_same && outer.idempotent && inner.idempotent) || inner.trivial {
         return false;
     }
-    // `repeats` finds neighbours in stack order. In another, a suite's other hooks may come between.
-    let is_stacked = match file.hook_order {
-        HookOrder::Stack => true,
-        HookOrder::AsWritten => matches!(inner.kind, HookKind::BeforeAll | HookKind::BeforeEach),
-        HookOrder::Unordered => false,
-    };
+    // Hooks that run in no order have no neighbours: a suite's other hooks may come between.
+    let is_stacked = file.hook_order != HookOrder::Unordered;
     let may_come_between = |hook: &Hook| {
         hook.kind == inner.kind
             && hook.keys.alpha != inner.keys.alpha

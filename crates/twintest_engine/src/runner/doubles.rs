@@ -1,7 +1,27 @@
-//! The one table of what the methods of `vi` and of mocks leave behind, and what undoes it.
+//! The one table of what the methods of `vi`, `jest`, `mock` and of mocks leave behind, and what undoes it.
+
+use crate::syntax::{Kind, Node};
 
 /// The library that makes test doubles, as `Api::Library` names it.
 pub(crate) const LIBRARY: &str = "vi";
+/// The `mock` of Node and Bun, under a name that no global has.
+pub(crate) const TRACKER: &str = "test.mock";
+
+/// What is left of a mock that has been reset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Resetting {
+    /// It does what it did at first.
+    Reverts,
+    /// It does nothing, and a spy stays in place.
+    Blanks,
+    /// Likewise, and restoring the spies resets every other mock.
+    BlanksOnRestore,
+}
+
+/// Whether a global or an import of this name is the library.
+pub(crate) fn is_library(name: &str) -> bool {
+    matches!(name, "vi" | "jest")
+}
 
 bitflags::bitflags! {
     /// The kinds of state that outlive a test.
@@ -40,19 +60,31 @@ pub(crate) enum Action {
     HoistModule,
     /// Runs its callback before the file's imports.
     HoistCode,
+    /// Runs its callback at once.
+    Run,
+    /// Forgets the modules that have been loaded.
+    Unload,
     /// Loads a module.
     Load,
 }
 
-/// What `vi.NAME()` does.
+/// What `vi.NAME()` or `jest.NAME()` does.
 pub(crate) fn library_action(name: &str) -> Option<Action> {
     Some(match name {
         "fn" => Action::Make,
         "mocked" => Action::Cast,
-        "spyOn" => Action::Set(Residue::SPY),
+        "spyOn" | "replaceProperty" => Action::Set(Residue::SPY),
         "stubEnv" => Action::Set(Residue::ENV),
         "stubGlobal" => Action::Set(Residue::GLOBAL),
-        "doMock" => Action::Set(Residue::MODULE),
+        "doMock"
+        | "dontMock"
+        | "setMock"
+        | "unstable_mockModule"
+        | "unstable_unmockModule"
+        | "enableAutomock"
+        | "disableAutomock"
+        | "autoMockOn"
+        | "autoMockOff" => Action::Set(Residue::MODULE),
         "useFakeTimers" | "setSystemTime" => Action::Set(Residue::CLOCK),
         "doUnmock" => Action::Undo(Residue::MODULE),
         "clearAllMocks" => Action::UndoAll(Residue::CALLS),
@@ -61,9 +93,15 @@ pub(crate) fn library_action(name: &str) -> Option<Action> {
         "unstubAllEnvs" => Action::UndoAll(Residue::ENV),
         "unstubAllGlobals" => Action::UndoAll(Residue::GLOBAL),
         "useRealTimers" => Action::UndoAll(Residue::CLOCK),
-        "mock" | "unmock" => Action::HoistModule,
+        "mock" | "unmock" | "deepUnmock" => Action::HoistModule,
         "hoisted" => Action::HoistCode,
-        "importActual" | "importMock" => Action::Load,
+        "isolateModules" | "isolateModulesAsync" => Action::Run,
+        "resetModules" => Action::Unload,
+        "importActual"
+        | "importMock"
+        | "requireActual"
+        | "requireMock"
+        | "createMockFromModule" => Action::Load,
         _ if name.starts_with("advanceTimers")
             || name.starts_with("run") && name.contains("Timers") =>
         {
@@ -73,8 +111,46 @@ pub(crate) fn library_action(name: &str) -> Option<Action> {
     })
 }
 
-/// What `mock.NAME()` does. Each of these returns the mock.
+/// What `NAME()` of the tracker does.
+pub(crate) fn tracker_action(name: &str) -> Option<Action> {
+    Some(match name {
+        "fn" => Action::Make,
+        // A second spy wraps the first.
+        "method" | "getter" | "setter" | "property" => Action::Add(Residue::SPY),
+        "module" => Action::Set(Residue::MODULE),
+        "clearAllMocks" => Action::UndoAll(Residue::CALLS),
+        "restore" | "restoreAll" | "reset" => Action::RestoreSpies,
+        _ => return None,
+    })
+}
+
+/// What `NAME()` of the tracker's `timers` does.
+pub(crate) fn timers_action(name: &str) -> Action {
+    match name {
+        "reset" => Action::UndoAll(Residue::CLOCK),
+        _ => Action::Add(Residue::CLOCK),
+    }
+}
+
+/// What a call does, going by how it is written.
+pub(crate) fn written_action(call: Node<'_>) -> Option<Action> {
+    let Some(name) = call.method_name() else {
+        // Bun exports these by themselves.
+        return match (call.kind() == Kind::Call).then(|| call.first().external_name())?? {
+            "mock" => Some(Action::Make),
+            name @ "spyOn" => library_action(name),
+            _ => None,
+        };
+    };
+    let is_tracker = || call.first().first().source().rsplit('.').next() == Some("mock");
+    library_action(name).or_else(|| tracker_action(name).filter(|_| is_tracker()))
+}
+
+/// What `NAME()` of a mock does. Each of these returns the mock.
 pub(crate) fn mock_action(name: &str) -> Option<Action> {
+    if name == "resetCalls" {
+        return Some(Action::Undo(Residue::CALLS));
+    }
     Some(match name.strip_prefix("mock")? {
         "Clear" => Action::Undo(Residue::CALLS),
         "Reset" | "Restore" => Action::Undo(Residue::MOCK),
@@ -115,6 +191,17 @@ impl Action {
                 | Action::Load
                 | Action::Set(Residue::MODULE)
                 | Action::Undo(Residue::MODULE)
+        )
+    }
+
+    pub(crate) fn returns_library(self) -> bool {
+        !matches!(
+            self,
+            Action::Make
+                | Action::Cast
+                | Action::Set(Residue::SPY)
+                | Action::HoistCode
+                | Action::Load
         )
     }
 

@@ -1,6 +1,7 @@
 //! The titles that a runner gives to the rows of a table.
 
 mod inspect;
+mod jest;
 
 use oxc_ecmascript::StringToNumber;
 use oxc_syntax::identifier::is_identifier_part;
@@ -21,9 +22,19 @@ enum Dialect {
     Vitest3,
     Vitest4,
     Vitest5,
+    Jest,
+    Bun,
 }
 
 impl Style {
+    pub(crate) const JEST: Style = Style { dialect: Dialect::Jest, width: 0 };
+    pub(crate) const BUN: Style = Style { dialect: Dialect::Bun, width: 0 };
+
+    /// Whether a row that is an array is one cell when the callback gets it as one argument.
+    pub(crate) fn follows_arguments(self) -> bool {
+        self.dialect == Dialect::Jest
+    }
+
     pub(crate) fn vitest(major: u32, width: Option<usize>) -> Style {
         let dialect = match major {
             ..=3 => Dialect::Vitest3,
@@ -45,10 +56,11 @@ pub(crate) fn format(style: Style, template: &str, row: &Data, index: usize) -> 
         _ => std::slice::from_ref(row),
     };
     let title = Title { style, cells, is_unknown: *row == Data::Unknown };
-    let template = title.with_signs(numbered(template, index));
+    let signed = || title.with_signs(numbered(template, index));
     match style.dialect {
-        Dialect::Vitest3 => title.with_attributes(&title.printf(&template)?),
-        Dialect::Vitest4 | Dialect::Vitest5 => title.piecewise(&template),
+        Dialect::Vitest3 => title.with_attributes(&title.printf(&signed())?),
+        Dialect::Vitest4 | Dialect::Vitest5 => title.piecewise(&signed()),
+        Dialect::Jest | Dialect::Bun => title.jest(template, row, index),
     }
 }
 
@@ -59,9 +71,13 @@ fn numbered(template: &str, index: usize) -> String {
     template.split("%%").map(fill).collect::<Vec<_>>().join("%%")
 }
 
-/// Splits at the first placeholder: the text before it, its letter, and the text after it.
 fn next_placeholder(text: &str) -> Option<(&str, u8, &str)> {
-    let is_placeholder = |pair: &[u8]| pair[0] == b'%' && b"sdjifoOc%".contains(&pair[1]);
+    split_at_placeholder(text, b"sdjifoOc%")
+}
+
+/// The text before the first placeholder, its letter, and the text after it.
+fn split_at_placeholder<'a>(text: &'a str, letters: &[u8]) -> Option<(&'a str, u8, &'a str)> {
+    let is_placeholder = |pair: &[u8]| pair[0] == b'%' && letters.contains(&pair[1]);
     let at = text.as_bytes().windows(2).position(is_placeholder)?;
     Some((&text[..at], text.as_bytes()[at + 1], &text[at + 2..]))
 }
@@ -145,8 +161,8 @@ impl Title<'_> {
 
     fn inspect(&self, value: &Data) -> Option<String> {
         match self.style.dialect {
-            Dialect::Vitest3 | Dialect::Vitest4 => inspect::loupe(value, 0),
             Dialect::Vitest5 => inspect::pretty(value, self.style.width),
+            _ => inspect::loupe(value, 0),
         }
     }
 

@@ -1,10 +1,7 @@
 //! Vitest 3, 4 and 5.
 
-use super::{Api, Link, Marks, Rows, Runner};
+use super::{Api, BASE, Given, Hoisting, Link, Marks, Rows, Runner, SUITE, TEST};
 use crate::summary::HookKind;
-
-const TEST: Api = Api::Test(Marks::empty());
-const SUITE: Api = Api::Suite(Marks::empty());
 
 pub(super) const VITEST: Runner = Runner {
     modules: &["vitest", "vite-plus/test"],
@@ -54,5 +51,12 @@ pub(super) const VITEST: Runner = Runner {
         ("afterEach", Link::Api(Api::Hook(HookKind::AfterEach))),
         ("afterAll", Link::Api(Api::Hook(HookKind::AfterAll))),
     ],
+    hoisting: Hoisting { objects: &["vi", "vitest"], from_anywhere: true },
     defers_suites: true,
+    gives_suites_test: true,
+    given: &[Given::Context],
+    context: &[("expect", Api::Library("expect")), ("onTestFinished", Api::Cleanup)],
+    title_properties: &["task"],
+    calls_hook_results: true,
+    ..BASE
 };

@@ -11,7 +11,8 @@ pub(crate) struct Glance {
     pub(crate) reexports: bool,
 }
 
-const RUNNERS: &[&str] = &["vitest", "@jest/globals", "node:test", "bun:test", "@playwright/test"];
+const RUNNERS: &[&str] =
+    &["vitest", "@jest/globals", "node:test", "bun:test", "@playwright/test", "playwright/test"];
 const CALLS: &[&str] = &[
     "describe(",
     "describe.",

@@ -6,12 +6,12 @@ use super::Alone;
 use super::effects::Invocation;
 use super::ledger::{Ledger, Phase, Root, Write, WriteKind};
 use super::place::{Path, Place, key_of, places};
-use crate::collect::doubles_action;
-use crate::eval::{Effect, EffectKind, Heap, ObjectId, Op, Shape, Value};
+use crate::collect::{Collector, doubles_action};
+use crate::eval::{Effect, EffectKind, Heap, ObjectId, Op, Value};
 use crate::key::Key;
 use crate::project::AutoResets;
-use crate::runner::doubles::{Action, Residue};
-use crate::syntax::Node;
+use crate::runner::doubles::{Action, Resetting, Residue, written_action};
+use crate::syntax::{Kind, Node};
 
 /// When mocks may last have been called, and when they were cleared, by the ledger's clock.
 #[derive(Default)]
@@ -29,6 +29,29 @@ pub(super) struct Calls {
     spies_restored: u64,
 }
 
+/// What a reset leaves of mocks that were made with an implementation.
+pub(super) struct Blanks {
+    resetting: Resetting,
+    /// The file may have such a mock.
+    has_any: bool,
+}
+
+impl Blanks {
+    pub(super) fn new(collector: &Collector<'_>) -> Blanks {
+        let resetting = collector.project.resetting;
+        let makes_one = |call: Node| {
+            matches!(
+                written_action(call),
+                Some(Action::Make | Action::HoistModule | Action::Set(Residue::MODULE))
+            ) && call.arguments().next().is_some()
+        };
+        let calls = || collector.tree.root().descendants().filter(|it| it.kind() == Kind::Call);
+        let has_any = resetting != Resetting::Reverts
+            && (!collector.project.setup_files.is_empty() || calls().any(makes_one));
+        Blanks { resetting, has_any }
+    }
+}
+
 impl Calls {
     pub(super) fn note_use(&mut self, object: ObjectId) {
         self.named.push(object);
@@ -42,6 +65,11 @@ pub(super) fn stand_in<'t>(heap: &Heap<'t>, effect: &Effect<'t>) -> Option<Value
     matches!(doubles_action(heap, callee)?, Action::Set(Residue::GLOBAL | Residue::IMPLEMENTATION))
         .then_some(last)
         .filter(|it| !it.is_primitive())
+}
+
+/// Node keeps the methods of a mock on its `mock`.
+fn owner<'t>(heap: &Heap<'t>, value: Value<'t>) -> Value<'t> {
+    heap.method(value).filter(|(_, name)| *name == "mock").map_or(value, |(mock, _)| mock)
 }
 
 fn is_double(write: &Write<'_>, residue: Residue) -> bool {
@@ -88,7 +116,7 @@ impl<'t> Ledger<'t> {
     }
 
     pub(super) fn read_calls(&mut self, heap: &Heap<'t>, mock: Value<'t>, at: Node<'t>) {
-        for place in places(heap, mock, at) {
+        for place in places(heap, owner(heap, mock), at) {
             if self.owns(heap, place.object) {
                 continue;
             }
@@ -129,7 +157,13 @@ impl<'t> Ledger<'t> {
         let first = call.arguments.first().copied().unwrap_or_default();
         let (at, is_certain) = (call.at, call.is_certain);
         self.clock += 1;
+        // What is not hoisted replaces the module from here on.
+        let action =
+            if action == Action::HoistModule { Action::Set(Residue::MODULE) } else { action };
+        let receiver = owner(heap, receiver);
+        self.blank(action, at);
         match action {
+            Action::Unload => self.write_for_good(Key::of("modules"), at),
             Action::UndoAll(residue) if is_certain => self.undo_all(residue, Some(at)),
             Action::RestoreSpies if is_certain => self.restore_spies(Some(at)),
             Action::Set(residue) | Action::Add(residue) | Action::Undo(residue)
@@ -160,9 +194,21 @@ impl<'t> Ledger<'t> {
                     places(heap, if residue == Residue::SPY { call.term } else { receiver }, at);
                 let is_certain = is_certain && places.len() == 1;
                 for place in places {
-                    if !self.owns(heap, place.object) {
-                        self.on_mock(action, residue, place, is_certain, at);
+                    if self.owns(heap, place.object) {
+                        continue;
                     }
+                    let mut residue = residue;
+                    if action == Action::Undo(Residue::MOCK)
+                        && self.blanks.resetting != Resetting::Reverts
+                    {
+                        let is_spy = self.calls.spies.contains(&place);
+                        let restores = method == "mockRestore";
+                        if if is_spy { !restores } else { self.blanks.has_any } {
+                            self.write_for_good(self.place_id(&place), at);
+                        }
+                        residue.set(Residue::SPY, restores);
+                    }
+                    self.on_mock(action, residue, place, is_certain, at);
                 }
             }
             _ => {}
@@ -186,7 +232,7 @@ impl<'t> Ledger<'t> {
                 return;
             }
             // A value that a test queues is used up by that test.
-            Action::Add(_) if self.run.phase == Phase::Body => return,
+            Action::Add(Residue::QUEUE) if self.run.phase == Phase::Body => return,
             Action::Set(_) if is_certain => _ = self.reset(Root::Ambient, is_same),
             _ => {}
         }
@@ -202,7 +248,29 @@ impl<'t> Ledger<'t> {
         }
     }
 
-    fn undo_all(&mut self, residue: Residue, at: Option<Node<'t>>) {
+    /// Notes the mocks that `action` leaves doing nothing, where they did something at first.
+    fn blank(&mut self, action: Action, at: Node<'t>) {
+        let resets =
+            action == Action::UndoAll(Residue::MOCK) && self.blanks.resetting != Resetting::Reverts;
+        let restores =
+            action == Action::RestoreSpies && self.blanks.resetting == Resetting::BlanksOnRestore;
+        if (resets || restores) && self.blanks.has_any {
+            self.write_for_good(Key::of("mocks"), at);
+        }
+        if resets {
+            let spies = self.ambient().filter(|it| is_double(it, Residue::SPY) && it.is_live());
+            let spies =
+                spies.filter_map(|it| Some(Place { object: it.object?, path: it.path.clone() }));
+            for place in spies.collect::<Vec<_>>() {
+                self.write_for_good(self.place_id(&place), at);
+            }
+        }
+    }
+
+    fn undo_all(&mut self, mut residue: Residue, at: Option<Node<'t>>) {
+        if self.blanks.resetting != Resetting::Reverts {
+            residue -= Residue::SPY;
+        }
         self.undo(at, |it| is_double(it, residue));
         if residue.contains(Residue::CALLS) {
             self.calls.all_cleared = self.clock;
@@ -219,8 +287,15 @@ impl<'t> Ledger<'t> {
     }
 
     /// What the config resets before each test.
-    pub(super) fn auto_reset(&mut self, resets: AutoResets) {
+    pub(super) fn auto_reset(&mut self, resets: AutoResets, at: Node<'t>) {
         self.clock += 1;
+        if resets.restore_mocks {
+            self.blank(Action::RestoreSpies, at);
+            self.restore_spies(None);
+        }
+        if resets.reset_mocks {
+            self.blank(Action::UndoAll(Residue::MOCK), at);
+        }
         let residues = [
             (resets.clear_mocks, Residue::CALLS),
             (resets.reset_mocks, Residue::MOCK),
@@ -231,8 +306,5 @@ impl<'t> Ledger<'t> {
             .into_iter()
             .filter(|(is_on, _)| *is_on)
             .for_each(|(_, residue)| self.undo_all(residue, None));
-        if resets.restore_mocks {
-            self.restore_spies(None);
-        }
     }
 }

@@ -32,6 +32,7 @@ impl<'t> Ledger<'t> {
         self.run.phase = Phase::Body;
         (0..first_call).for_each(|index| self.effect(heap, effects, index));
         self.read(Root::Ambient, |_| true);
+        self.run.verdict.writes.extend(&self.lasting);
         self.run.is_background = true;
         self.apply(heap, background, Phase::Body);
         self.run.is_background = false;
@@ -106,19 +107,29 @@ impl<'t> Ledger<'t> {
         } else if let Some((object, name)) = heap.method(value).filter(|_| at.kind() != Kind::This)
         {
             if runner::is_file_path(name)
-                || name == "file" && heap.access_root(object) == self.run.context
+                || matches!(name, "file" | "filePath")
+                    && heap.access_root(object) == self.run.context
             {
                 self.mark_file(at);
             } else if object == self.run.context && !self.run.is_test() {
                 // A hook that runs once is given its suite, which no other suite is like.
                 let id = self.new_id();
                 self.run.verdict.writes.push((id, at));
-            } else if object == self.run.context && name == "task" {
+            } else if object == self.run.context && self.runner.title_properties.contains(&name) {
                 self.run.verdict.reads_title.get_or_insert(at);
             } else if doubles::reads_calls(name)
-                && heap.global_name(heap.chain_root(object)).is_none_or(|it| !runner::asserts(it))
+                && at
+                    .as_object()
+                    .and_then(Node::accessed_name)
+                    .and_then(doubles::mock_action)
+                    .is_none()
             {
-                self.read_calls(heap, object, at);
+                let is_assertion = runner::asserts(library_of(heap, object));
+                match subject_of(heap, value).filter(|_| is_assertion) {
+                    // `on_call` sees to a matcher that is called.
+                    Some(_) if at.as_callee().is_some() => {}
+                    subject => self.read_calls(heap, subject.unwrap_or(object), at),
+                }
             }
             return;
         }
@@ -257,15 +268,12 @@ impl<'t> Ledger<'t> {
         }
         self.note_activity();
         let root = heap.chain_root(callee);
-        let name = match heap.shape(root) {
-            Some(Shape::Global(name)) => name,
-            Some(Shape::Import { specifier, .. }) => {
-                specifier.trim_start_matches("node:").trim_end_matches("/strict")
-            }
-            _ => "",
-        };
+        let name = library_of(heap, root);
         let method = heap.method(callee);
-        if method.is_some_and(|(_, name)| runner::stores_snapshot(name)) {
+        let owner = |receiver| heap.method(receiver).map_or(name, |(_, owner)| owner);
+        if method
+            .is_some_and(|(receiver, matcher)| runner::stores_snapshot(owner(receiver), matcher))
+        {
             self.set_apart(Alone::Snapshot, at);
         }
         let passes_context = |&it: &Value<'t>| {
@@ -290,8 +298,8 @@ impl<'t> Ledger<'t> {
             }
             return;
         }
-        let is_language =
-            is_builtin(name) && heap.global_name(root).is_some() || name == doubles::LIBRARY;
+        let is_language = is_builtin(name) && heap.global_name(root).is_some()
+            || matches!(name, doubles::LIBRARY | doubles::TRACKER);
         match (method, heap.shape(callee)) {
             (Some((receiver, method)), _) if !is_language => {
                 self.on_method(heap, receiver, method, call)
@@ -422,6 +430,17 @@ fn is_statement(call: Node<'_>) -> bool {
 
 fn is_promise_method(name: &str) -> bool {
     matches!(name, "then" | "catch" | "finally" | "forEach")
+}
+
+/// The global or the module that a chain of accesses and calls starts from.
+fn library_of<'t>(heap: &Heap<'t>, value: Value<'t>) -> &'t str {
+    match heap.shape(heap.chain_root(value)) {
+        Some(Shape::Global(name)) => name,
+        Some(Shape::Import { specifier, .. }) => {
+            specifier.trim_start_matches("node:").trim_end_matches("/strict")
+        }
+        _ => "",
+    }
 }
 
 /// The `x` of `expect(x).not.matcher`.

@@ -2,12 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::doubles::Calls;
-use super::place::{ANY, Path};
+use super::doubles::{Blanks, Calls};
+use super::place::{ANY, Path, Place};
 use super::{Alone, Verdict};
-use crate::collect::SuiteId;
+use crate::collect::{Collector, SuiteId};
 use crate::eval::{Heap, ObjectId, Shape, SlotId, Value};
 use crate::key::Key;
+use crate::runner::Runner;
 use crate::runner::doubles::Residue;
 use crate::syntax::{Flags, Node};
 
@@ -19,6 +20,10 @@ const MAX_VISITS: usize = 20_000_000;
 pub(super) struct Ledger<'t> {
     /// Makes the identities of this file's writes unlike those of any other.
     salt: Key,
+    pub(super) runner: &'static Runner,
+    pub(super) blanks: Blanks,
+    /// What nothing undoes and doing again does not add to. Every later test reads it.
+    pub(super) lasting: Vec<(Key, Node<'t>)>,
     pub(super) clock: u64,
     writes: FxHashMap<Root, Vec<Write<'t>>>,
     pub(super) calls: Calls,
@@ -116,6 +121,10 @@ impl<'t> Running<'t> {
 }
 
 impl Write<'_> {
+    pub(super) fn is_live(&self) -> bool {
+        !self.is_undone
+    }
+
     /// Whether setting `path` anew replaces what this wrote.
     pub(super) fn is_under(&self, path: &[Key]) -> bool {
         self.path.starts_with(path) && !path.contains(&ANY)
@@ -123,9 +132,12 @@ impl Write<'_> {
 }
 
 impl<'t> Ledger<'t> {
-    pub(super) fn new(salt: Key) -> Ledger<'t> {
+    pub(super) fn new(collector: &Collector<'t>) -> Ledger<'t> {
         Ledger {
-            salt,
+            salt: collector.file_key(),
+            runner: collector.runner,
+            blanks: Blanks::new(collector),
+            lasting: Vec::new(),
             clock: 0,
             writes: FxHashMap::default(),
             calls: Calls::default(),
@@ -165,6 +177,12 @@ impl<'t> Ledger<'t> {
         self.run.verdict.writes.push((self.salt, at));
     }
 
+    pub(super) fn write_for_good(&mut self, id: Key, at: Node<'t>) {
+        if self.lasting.iter().all(|&(known, _)| known != id) {
+            self.lasting.push((id, at));
+        }
+    }
+
     /// Whether the current run made an object for itself.
     pub(super) fn owns(&self, heap: &Heap<'t>, id: ObjectId) -> bool {
         let object = &heap[id];
@@ -180,6 +198,11 @@ impl<'t> Ledger<'t> {
 
     fn is_active(&self, owner: Owner) -> bool {
         owner == self.run.owner || self.suites.iter().any(|suite| suite.owner == owner)
+    }
+
+    /// The identity of a place in this file.
+    pub(super) fn place_id(&self, place: &Place) -> Key {
+        place.path.iter().fold(self.salt.then(u64::from(place.object.0)), |id, &key| id.then(key))
     }
 
     /// An identity that nothing else has.

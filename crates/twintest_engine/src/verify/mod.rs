@@ -15,10 +15,10 @@ mod place;
 
 use rustc_hash::FxHashSet;
 
-use crate::collect::{Child, Collection, Collector, Fixture, Hook, SuiteId, fixtures_of};
-use crate::eval::{Call, Effect, EffectKind, Guard, Host, Op, Value, Values};
+use crate::collect::{Child, Collection, Fixture, Hook, SuiteId, api_value, fixtures_of};
+use crate::eval::{Call, Effect, EffectKind, Guard, Op, Value, Values};
 use crate::key::Key;
-use crate::runner::Marks;
+use crate::runner::{Api, Given, Marks};
 use crate::summary::HookKind;
 use crate::syntax::Node;
 use ledger::{Ledger, Owner, Phase, Root};
@@ -60,8 +60,9 @@ pub(crate) fn verify<'t>(ev: &mut Collection<'t>, roles: &[Role]) -> Vec<(usize,
     let at = ev.host.tree.root();
     ev.begin_observing();
     let mut run = Run {
-        ledger: Ledger::new(ev.host.file_key()),
-        this: ev.term(Op::Tuple, [], at),
+        ledger: Ledger::new(&ev.host),
+        this: Value::Undefined,
+        receivers: vec![Value::Undefined; ev.host.suites.len()],
         ev,
         roles,
         candidates_left: roles.iter().filter(|&&it| it == Role::Candidate).count(),
@@ -70,6 +71,9 @@ pub(crate) fn verify<'t>(ev: &mut Collection<'t>, roles: &[Role]) -> Vec<(usize,
         background: Vec::new(),
         overlapping: Vec::new(),
     };
+    run.this =
+        if run.ev.host.runner.context_is_this { run.new_context(at) } else { run.scratch(at) };
+    run.receivers[0] = run.this;
     run.collection();
     run.suite(0);
     for (index, read) in std::mem::take(&mut run.overlapping) {
@@ -86,8 +90,9 @@ struct Run<'r, 't> {
     roles: &'r [Role],
     candidates_left: usize,
     verdicts: Vec<(usize, Verdict<'t>)>,
-    /// What `this` is in hooks and tests.
+    /// What `this` is in the callback that runs next, and in those of each suite.
     this: Value<'t>,
+    receivers: Vec<Value<'t>>,
     shared_fixtures: Vec<(Fixture<'t>, Value<'t>)>,
     /// What the functions that stand in for imports may do whenever a test runs.
     background: Vec<Effect<'t>>,
@@ -155,12 +160,23 @@ impl<'t> Run<'_, 't> {
     fn suite(&mut self, id: SuiteId) {
         let at = self.ev.host.suites[id].entry.call;
         let hooks = self.ev.host.suites[id].hooks.clone();
-        let context = self.ev.term(Op::Tuple, [], at);
+        let has_own_this = self.ev.host.runner.context_is_this;
+        let context = if has_own_this { self.receivers[0] } else { self.scratch(at) };
+        if let Some(parent) = self.ev.host.suites[id].entry.parent {
+            let outer = self.receivers[parent];
+            self.receivers[id] = outer;
+            if has_own_this {
+                self.receivers[id] = self.ev.term(Op::Tuple, [outer], at);
+                self.ev.host.prototypes.extend(self.receivers[id].object().zip(Some(outer)));
+            }
+        }
         self.ledger.begin(Owner::Suite(id), &self.ev.heap, false);
         self.ledger.run.context = context;
         let guard = self.ev.host.suites[id].entry.guard;
+        let fixtures = self.scratch(at);
+        let given = self.given(context, fixtures, at);
         let teardown =
-            self.set_up(&hooks, [HookKind::AroundAll, HookKind::BeforeAll], context, guard);
+            self.set_up(&hooks, [HookKind::AroundAll, HookKind::BeforeAll], &given, guard);
         let mut index = 0;
         // Tests after the last candidate can matter only by overlapping it.
         while let Some(&child) = self.ev.host.suites[id]
@@ -180,7 +196,7 @@ impl<'t> Run<'_, 't> {
             index += 1;
         }
         self.ledger.resume(&self.ev.heap);
-        self.tear_down(&hooks, HookKind::AfterAll, teardown, context, guard);
+        self.tear_down(&hooks, HookKind::AfterAll, teardown, &given, guard);
         self.ledger.end();
     }
 
@@ -190,40 +206,51 @@ impl<'t> Run<'_, 't> {
         let hooks: Vec<_> = host.hooks_of(entry.parent).copied().collect();
         let fixtures = fixtures_of(host, &self.ev.heap, index);
         let is_concurrent = entry.settings.marks.contains(Marks::CONCURRENT);
-        let context = self.context(entry.call);
+        let runner = host.runner;
+        let context =
+            if runner.context_is_this { self.receivers[0] } else { self.new_context(entry.call) };
+        let has_own_holder = runner.given.contains(&Given::Fixtures);
+        let holder = if has_own_holder { self.scratch(entry.call) } else { context };
+        self.ev.host.context = context;
         let shared: Vec<_> = fixtures.iter().filter(|it| it.is_shared).collect();
         for fixture in shared {
-            self.shared_fixture(fixture, context);
+            self.shared_fixture(fixture, holder);
         }
 
         self.ledger.begin(Owner::Test(index), &self.ev.heap, is_concurrent);
         self.ledger.run.context = context;
-        self.ledger.auto_reset(self.ev.host.project.auto_resets);
+        for &(name, _) in runner.context.iter().filter(|(_, api)| *api == Api::Scratch) {
+            let own = self.scratch(entry.call);
+            self.ev.define_property(context, name, own);
+        }
+        let given = self.given(context, holder, entry.call);
+        self.ledger.auto_reset(self.ev.host.project.auto_resets, entry.call);
         let undone = entry.settings.marks.contains(Marks::SKIP).then(|| self.ledger.checkpoint());
         let mut teardown = Vec::new();
         for fixture in fixtures.iter().filter(|it| !it.is_shared) {
-            let value = self.fixture(fixture, context, &mut teardown);
-            self.ev.define_property(context, fixture.name, value);
+            let value = self.fixture(fixture, holder, &mut teardown);
+            self.ev.define_property(holder, fixture.name, value);
         }
         teardown.extend(self.set_up(
             &hooks,
             [HookKind::AroundEach, HookKind::BeforeEach],
-            context,
+            &given,
             entry.guard,
         ));
 
         let mut arguments =
             entry.row.as_ref().map_or_else(Values::new, |row| row.arguments.clone());
-        if entry.row.as_ref().is_none_or(|row| row.takes_context)
+        if entry.row.as_ref().is_none_or(|row| row.takes_context || runner.given == [Given::Done])
             && self.ev.heap.function(entry.callback).is_some()
         {
-            arguments.push(context);
+            arguments.extend(given.iter().copied());
         }
+        self.this = self.receivers[entry.parent.unwrap_or_default()];
         let (_, effects) = self.survey(entry.callback, arguments, entry.call);
         self.ledger.apply_body(&self.ev.heap, &effects, &self.background);
         let cleanups = std::mem::take(&mut self.ev.host.cleanups);
         teardown.splice(..0, cleanups.into_iter().map(|it| Teardown::Callback(it, entry.call)));
-        self.tear_down(&hooks, HookKind::AfterEach, teardown, context, entry.guard);
+        self.tear_down(&hooks, HookKind::AfterEach, teardown, &given, entry.guard);
 
         if let Some(checkpoint) = undone {
             self.ledger.forget_resets_since(checkpoint);
@@ -237,15 +264,29 @@ impl<'t> Run<'_, 't> {
         }
     }
 
-    fn context(&mut self, at: Node<'t>) -> Value<'t> {
-        let context = self.ev.term(Op::Tuple, [], at);
-        let api = self.ev.host.runner.modules[0];
-        for name in ["expect", "onTestFinished"] {
-            if let Some(value) = Collector::import(self.ev, api, name, at) {
-                self.ev.define_property(context, name, value);
-            }
+    /// An object of the runner's that nothing is known about.
+    fn scratch(&mut self, at: Node<'t>) -> Value<'t> {
+        self.ev.term(Op::Tuple, [], at)
+    }
+
+    fn new_context(&mut self, at: Node<'t>) -> Value<'t> {
+        let context = self.scratch(at);
+        for &(name, api) in self.ev.host.runner.context {
+            let value = api_value(self.ev, api, at);
+            self.ev.define_property(context, name, value);
         }
         context
+    }
+
+    /// What the runner calls a test or hook with.
+    fn given(&mut self, context: Value<'t>, fixtures: Value<'t>, at: Node<'t>) -> Values<'t> {
+        let all = self.ev.host.runner.given;
+        let value = |given: &Given| match given {
+            Given::Context => context,
+            Given::Fixtures => fixtures,
+            Given::Done => self.ev.term(Op::Tuple, [], at),
+        };
+        all.iter().map(value).collect()
     }
 
     /// Runs the hooks of these kinds, and returns what they leave to be done afterwards.
@@ -253,21 +294,23 @@ impl<'t> Run<'_, 't> {
         &mut self,
         hooks: &[Hook<'t>],
         [around, before]: [HookKind; 2],
-        context: Value<'t>,
+        given: &Values<'t>,
         guard: Guard,
     ) -> Vec<Teardown<'t>> {
         let mut teardown = Vec::new();
         for hook in hooks.iter().filter(|it| it.kind == around) {
             let inner = self.ev.term(Op::Tuple, [], hook.call);
-            let (_, effects) = self.hook(hook, Values::from_iter([inner, context]), guard);
+            let (_, effects) = self.hook(hook, Values::from_iter([inner, given[0]]), guard);
             self.until_call(inner, effects, &mut teardown);
         }
         for hook in hooks.iter().filter(|it| it.kind == before) {
-            let (result, effects) = self.hook(hook, Values::from_iter([context, context]), guard);
+            // Vitest has the suite first or second, depending on its version.
+            let arguments = given.iter().cycle().take(2).copied().collect();
+            let (result, effects) = self.hook(hook, arguments, guard);
             self.ledger.apply(&self.ev.heap, &effects, Phase::Before);
-            teardown.extend(
-                self.ev.heap.function(result).map(|_| Teardown::Callback(result, hook.call)),
-            );
+            if self.ev.host.runner.calls_hook_results && self.ev.heap.function(result).is_some() {
+                teardown.push(Teardown::Callback(result, hook.call));
+            }
         }
         teardown
     }
@@ -277,11 +320,11 @@ impl<'t> Run<'_, 't> {
         hooks: &[Hook<'t>],
         after: HookKind,
         teardown: Vec<Teardown<'t>>,
-        context: Value<'t>,
+        given: &Values<'t>,
         guard: Guard,
     ) {
         for hook in hooks.iter().rev().filter(|it| it.kind == after) {
-            let (_, effects) = self.hook(hook, Values::from_iter([context]), guard);
+            let (_, effects) = self.hook(hook, given.clone(), guard);
             self.ledger.apply(&self.ev.heap, &effects, Phase::After);
         }
         for step in teardown.into_iter().rev() {
@@ -305,6 +348,7 @@ impl<'t> Run<'_, 't> {
         if self.ev.heap.function(hook.callback).is_none() {
             arguments.clear();
         }
+        self.this = self.receivers[hook.suite];
         let surveyed = self.survey(hook.callback, arguments, hook.call);
         self.ev.guard = None;
         surveyed
@@ -351,8 +395,11 @@ impl<'t> Run<'_, 't> {
         {
             self.ev.define_property(second, "onCleanup", cleanup);
         }
-        let (result, effects) =
-            self.survey(fixture.value, Values::from_iter([context, second]), fixture.at);
+        let (result, effects) = self.survey(
+            fixture.value,
+            Values::from_iter([context, second, self.ev.host.context]),
+            fixture.at,
+        );
         let used = self.until_call(second, effects, teardown);
         if fixture.returns { result } else { used }
     }

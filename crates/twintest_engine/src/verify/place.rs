@@ -73,10 +73,15 @@ pub(super) fn places<'t>(heap: &Heap<'t>, value: Value<'t>, at: Node<'t>) -> Sma
             Some((Op::Call, &[callee, ref arguments @ ..])) => {
                 match (heap.method(callee), arguments) {
                     (_, &[target, key, ..])
-                        if doubles_action(heap, callee) == Some(Action::Set(Residue::SPY)) =>
+                        if matches!(
+                            doubles_action(heap, callee),
+                            Some(Action::Set(Residue::SPY) | Action::Add(Residue::SPY))
+                        ) =>
                     {
-                        let method =
-                            heap.get(target).and_then(|it| it.properties.get(key.as_str()?));
+                        let method = heap
+                            .get(target)
+                            .and_then(|it| it.properties.get(key.as_str()?))
+                            .filter(|it| !it.is_primitive());
                         Some(method.map_or((target, Some(key_of(key))), |&method| (method, None)))
                     }
                     _ if doubles_action(heap, callee).is_some() => None,

@@ -142,7 +142,8 @@ fn is_constant_before(name: Node, start: Node) -> bool {
 
 fn must_stay(node: Node, callback: Node) -> bool {
     let action = |call: Node| {
-        let is_on_library = |_: &&str| call.chain_root().external_name() == Some(doubles::LIBRARY);
+        let is_on_library =
+            |_: &&str| call.chain_root().external_name().is_some_and(doubles::is_library);
         doubles::library_action(call.method_name().filter(is_on_library)?)
     };
     let runs_elsewhere = |call: Node| {

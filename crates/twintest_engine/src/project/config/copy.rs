@@ -94,9 +94,7 @@ impl<'t> Copier<'_, 't> {
             // A framework's wrapper adds to the config that it is given.
             (Shape::Term { op: Op::Call, .. }, &[_, given, ..]) if place == Place::Config => {
                 match self.copy(given, place, depth) {
-                    given if matches!(get(&given, "test"), Data::Object(_)) => {
-                        merge(Data::Unknown, given)
-                    }
+                    given if is_config(&given) => merge(Data::Unknown, given),
                     _ => Data::Unknown,
                 }
             }
@@ -120,6 +118,14 @@ impl<'t> Copier<'_, 't> {
         let call = Call::implicit(function, [environment].into_iter().collect(), self.at);
         self.ev.metered(self.at, |ev| ev.call(&call))
     }
+}
+
+fn is_config(data: &Data) -> bool {
+    let telltales =
+        ["testEnvironment", "testMatch", "testDir", "setupFilesAfterEnv", "moduleNameMapper"];
+    matches!(get(data, "test"), Data::Object(_))
+        || matches!(data, Data::Object(_))
+            && telltales.iter().any(|it| *get(data, it) != Data::Undefined)
 }
 
 impl Place {

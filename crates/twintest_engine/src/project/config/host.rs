@@ -43,6 +43,8 @@ pub(super) enum Module {
     Process,
     Url,
     Vite,
+    /// That of another runner.
+    Runner,
     TsconfigPaths,
 }
 
@@ -55,6 +57,7 @@ impl Module {
             "process" => Module::Process,
             "url" => Module::Url,
             "vite" | "vite-plus" | "vitest/config" => Module::Vite,
+            "@playwright/test" | "playwright/test" | "jest" => Module::Runner,
             "vite-tsconfig-paths" => Module::TsconfigPaths,
             _ => return None,
         })
@@ -76,6 +79,7 @@ impl Module {
                 "mergeConfig",
                 "normalizePath",
             ],
+            Module::Runner => &["defineConfig"],
             Module::TsconfigPaths => &[],
         }
     }
@@ -168,7 +172,12 @@ impl<'t> Host<'t> for ConfigHost<'t> {
                     [0, 1].map(|index| copy::config(ev, call.argument(index), call.at));
                 Some(copy::value(ev, merge(base, over), call.at))
             }
-            Native::Function(Module::Vite, _) => Some(call.argument(0)),
+            Native::Function(Module::Runner, _) if call.arguments.len() > 1 => {
+                let configs: Vec<_> =
+                    call.arguments.iter().map(|&it| copy::config(ev, it, call.at)).collect();
+                Some(copy::value(ev, configs.into_iter().reduce(merge)?, call.at))
+            }
+            Native::Function(Module::Vite | Module::Runner, _) => Some(call.argument(0)),
             Native::Function(module, name) => node::call(ev, module, name, call),
             Native::Module(Module::TsconfigPaths) => {
                 // What it does depends on the tsconfigs around the config.

@@ -18,6 +18,36 @@ use crate::summary::Exclusion;
 /// The key that marks an object with further entries that are not known.
 const UNKNOWN_REST: &str = "...";
 
+/// What a config file holds, whether it is code, JSON or YAML.
+pub(super) fn load(context: &Context, file: &Path, cwd: &Path) -> Result<Data, Exclusion> {
+    let failure = |detail: String| Exclusion {
+        reason: Reason::UnreadableConfig,
+        location: None,
+        detail: detail.into(),
+    };
+    let text = || context.tree().source().text(file).map_err(|error| failure(error.to_string()));
+    match file.extension().and_then(|ending| ending.to_str()) {
+        Some("jsonc") => {
+            let text = text()?;
+            let json = json_strip_comments::StripComments::new(text.as_bytes());
+            serde_json::from_reader(json)
+                .map(|json| Data::from_json(&json))
+                .map_err(|error| failure(error.to_string()))
+        }
+        Some("yaml" | "yml") => {
+            let setting = |values: Vec<String>| match &values[..] {
+                [flag] if flag == "true" || flag == "false" => Data::Bool(flag == "true"),
+                _ => Data::Array(values.into_iter().map(|it| Data::String(it.into())).collect()),
+            };
+            let settings = crate::resolve::read_yaml(&text()?).into_iter();
+            Ok(Data::Object(
+                settings.map(|(name, values)| (name.into(), setting(values))).collect(),
+            ))
+        }
+        _ => evaluate(context, file, cwd),
+    }
+}
+
 /// What `file` exports when the runner is started in `cwd`, or why that is not known.
 pub(super) fn evaluate(context: &Context, file: &Path, cwd: &Path) -> Result<Data, Exclusion> {
     let reason = Reason::UnreadableConfig;

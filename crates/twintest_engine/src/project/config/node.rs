@@ -59,7 +59,7 @@ pub(super) fn call<'t>(
             let path = join(ev.host.cwd, location(ev, call.argument(0))?);
             file_system(ev, name, path, call)
         }
-        Module::Vite | Module::TsconfigPaths => None,
+        Module::Vite | Module::Runner | Module::TsconfigPaths => None,
     }
 }
 

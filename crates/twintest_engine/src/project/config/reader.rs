@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use regex_lite::Regex;
+
 use super::{UNKNOWN_REST, get, items};
 use crate::analysis::Notice;
 use crate::eval::Data;
@@ -80,6 +82,38 @@ impl<'a> Reader<'a> {
         }
         texts.extend(default.iter().filter(|_| use_default).map(|&text| text.to_owned()));
         texts
+    }
+
+    /// The sources of the regular expressions in a setting, written as strings or as literals.
+    pub(in crate::project) fn patterns(&mut self, setting: &'static str) -> Vec<String> {
+        let all = items(get(self.config, setting));
+        let sources: Vec<_> = all.iter().filter_map(Reader::regex_source).collect();
+        if sources.len() < all.len() {
+            self.give_up(setting);
+        }
+        sources
+    }
+
+    pub(in crate::project) fn regex_source(data: &Data) -> Option<String> {
+        match data {
+            Data::String(source) => Some(source.to_string()),
+            Data::Regex(literal) => {
+                let (source, flags) = literal[1..].rsplit_once('/')?;
+                Some(format!("{}{source}", if flags.contains('i') { "(?i)" } else { "" }))
+            }
+            _ => None,
+        }
+    }
+
+    /// One that looks around is left out, and reported.
+    pub(in crate::project) fn compile(
+        &mut self,
+        setting: &'static str,
+        sources: impl IntoIterator<Item = String>,
+    ) -> Vec<Regex> {
+        let compile =
+            |source: String| Regex::new(&source).inspect_err(|_| self.give_up(setting)).ok();
+        sources.into_iter().filter_map(compile).collect()
     }
 
     /// The config by content, with paths resolved against `root` and without the `ignored`

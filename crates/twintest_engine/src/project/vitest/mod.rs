@@ -21,7 +21,7 @@ pub(super) use settings::constant;
 
 /// In the order that Vitest tries them.
 const CONFIG_EXTENSIONS: [&str; 6] = ["ts", "mts", "cts", "js", "mjs", "cjs"];
-const ASSUMED_MAJOR: u32 = 4;
+pub(super) const ASSUMED_MAJOR: u32 = 4;
 
 /// One way in which Vitest may be started.
 struct Start {

@@ -10,7 +10,7 @@ use crate::options::RunnerKind;
 use crate::project::claim::{Claim, Kind, Selection};
 use crate::project::config::{Reader, alias_list, get, items, object};
 use crate::project::{AutoResets, Context, Project};
-use crate::resolve::{Alias, Resolver, Settings, Target};
+use crate::resolve::{Alias, Settings, Target};
 use crate::runner::title::Style;
 use crate::source::join;
 use crate::summary::HookOrder;
@@ -108,7 +108,7 @@ impl Definition {
     fn project(&self, context: &Context, reader: &mut Reader, root: &Path, major: u32) -> Project {
         let resolver = context.resolver_with(self.resolving(reader, root));
         let mut modules = |setting| -> Vec<Target> {
-            reader.texts(setting, &[]).iter().map(|name| set_up(&resolver, root, name)).collect()
+            reader.texts(setting, &[]).iter().map(|name| resolver.resolve_setting(name)).collect()
         };
         let (setup, global_setup) = (modules("test.setupFiles"), modules("test.globalSetup"));
         let keys = |targets: &[Target]| targets.iter().map(|target| target.key).collect::<Key>();
@@ -128,12 +128,9 @@ impl Definition {
             _ => reader.number("test.chaiConfig.truncateThreshold"),
         };
         Project {
-            runner: RunnerKind::Vitest,
             major,
-            key,
             globals: globals || context.options.globals,
             setup_files: setup.into_iter().filter_map(|target| target.file).collect(),
-            resolver,
             auto_resets: AutoResets {
                 clear_mocks: reader.flag("test.clearMocks").unwrap_or(major >= 5),
                 reset_mocks: reader.flag("test.mockReset").unwrap_or(false),
@@ -151,6 +148,7 @@ impl Definition {
                 _ => HookOrder::Unordered,
             },
             title_style: Style::vitest(major, width.map(|width| width as usize)),
+            ..Project::new(RunnerKind::Vitest, key, resolver)
         }
     }
 
@@ -203,11 +201,4 @@ fn selections(reader: &mut Reader, root: &Path, major: u32) -> Vec<Selection> {
     let exclude = reader.texts("test.benchmark.exclude", default_exclude(major));
     selections.push(Selection::new(Kind::Benchmarks, &folder, include, &exclude));
     selections
-}
-
-/// A set-up file is a path from the root, with or without `./`, or else a package.
-fn set_up(resolver: &Resolver, root: &Path, name: &str) -> Target {
-    let importer = root.join("vitest.config.ts");
-    let file = resolver.resolve(&importer, &join(root, name).to_string_lossy());
-    if file.missing { resolver.resolve(&importer, name) } else { file }
 }
