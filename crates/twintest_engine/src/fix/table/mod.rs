@@ -7,6 +7,7 @@ mod columns;
 mod names;
 mod notes;
 mod render;
+mod signature;
 mod typing;
 mod usage;
 

@@ -5,6 +5,7 @@ use oxc_syntax::keyword::is_reserved_keyword_or_global_object;
 use rustc_hash::FxHashSet;
 
 use super::columns::Column;
+use super::signature::Signature;
 use super::usage::{self, last_name};
 use crate::fix::Imports;
 use crate::syntax::{Flags, Kind, Node};
@@ -117,9 +118,7 @@ fn own_name<'t>(value: Node<'t>, imports: Imports<'t>) -> Option<&'t str> {
 }
 
 fn parameter_name<'t>(argument: Node<'t>, imports: Imports<'t>) -> Option<&'t str> {
-    let parameter = usage::parameter(argument, imports)?;
-    let binding = if parameter.kind() == Kind::Default { parameter.first() } else { parameter };
-    Some(binding.symbol()?.name().trim_start_matches('_'))
+    Signature::of(argument.parent(), imports)?.name(argument)
 }
 
 /// What the name of a call says about an argument: `setLocale`, `getByRole`, `toHaveLength`.

@@ -1,8 +1,7 @@
-//! Follows a value to the code that takes it.
+//! Questions about the code around a value.
 
-use crate::fix::Imports;
 use crate::runner;
-use crate::syntax::{Kind, Node, Symbol};
+use crate::syntax::{Kind, Node};
 
 /// The largest expression that a value is only a part of: `{ a: [value] }`, or the value itself.
 pub(super) fn carrier(value: Node<'_>) -> Node<'_> {
@@ -35,18 +34,4 @@ pub(super) fn last_name(node: Node<'_>) -> Option<&str> {
         Kind::Global => Some(node.text()),
         _ => node.accessed_name().or_else(|| Some(node.symbol()?.name())),
     }
-}
-
-/// The parameter that an argument goes to.
-pub(super) fn parameter<'t>(argument: Node<'t>, imports: Imports<'t>) -> Option<Node<'t>> {
-    let call = argument.parent();
-    let function = callee(call, imports)?.callable().filter(|it| it.kind() == Kind::Function)?;
-    let position = call.arguments().position(|other| other == argument)?;
-    function.parts::<2>()[1].children().nth(position)
-}
-
-/// The declared function that a call or `new` names.
-pub(super) fn callee<'t>(call: Node<'t>, imports: Imports<'t>) -> Option<Symbol<'t>> {
-    matches!(call.kind(), Kind::Call | Kind::New)
-        .then(|| imports.definition(call.first().symbol()?))?
 }
