@@ -1,13 +1,12 @@
 //! The pipeline, from paths to findings.
 
 use std::io;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
 use oxc_allocator::Allocator;
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::file::{File, Setting};
@@ -15,12 +14,13 @@ use crate::finding::Finding;
 use crate::fix::table;
 use crate::key::Key;
 use crate::options::Options;
+use crate::panics::contain;
 use crate::project::{self, Discovery, TestFile};
 use crate::reason::Reason;
 use crate::rules::{self, Findings};
 use crate::source::Source;
 use crate::summary::{Exclusion, FileSummary, Test};
-use crate::syntax::{Modules, WORKER_STACK};
+use crate::syntax::{Modules, workers};
 
 /// The result of one run.
 #[derive(Clone, Debug, Default)]
@@ -54,10 +54,8 @@ pub struct Analyzer {
 impl Analyzer {
     /// Finds the projects and their test files.
     pub fn new(source: Arc<dyn Source>, options: Options) -> io::Result<Analyzer> {
-        let pool = ThreadPoolBuilder::new()
-            .num_threads(options.threads.unwrap_or(0))
-            .stack_size(WORKER_STACK);
-        Analyzer::on(Arc::new(pool.build().map_err(io::Error::other)?), source, options)
+        let pool = workers(options.threads).map_err(io::Error::other)?;
+        Analyzer::on(Arc::new(pool), source, options)
     }
 
     /// The same analysis of other files, on the same workers.
@@ -140,18 +138,7 @@ impl Analyzer {
                 .map(|setting| look(File::new(&tree, setting, &Allocator::new()), setting))
                 .collect())
         };
-        // A panic costs one file.
-        catch_unwind(AssertUnwindSafe(analyze)).unwrap_or_else(|panic| {
-            let message = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref::<&str>().copied());
-            Err(Exclusion {
-                reason: Reason::InternalError,
-                location: None,
-                detail: message.unwrap_or_default().into(),
-            })
-        })
+        contain(analyze)?
     }
 
     /// The summaries of one file, before the checks across files.

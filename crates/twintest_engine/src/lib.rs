@@ -16,6 +16,7 @@ mod location;
 mod memo;
 mod memory;
 mod options;
+mod panics;
 mod project;
 mod reason;
 mod resolve;

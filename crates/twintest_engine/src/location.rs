@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -42,16 +42,22 @@ pub struct Location {
     pub end: Position,
 }
 
+/// Columns are counted through at most this many bytes, so that one huge line is not quadratic.
+const STRIDE: usize = 1024;
+
 /// Turns offsets into lines and columns.
 #[derive(Debug)]
 pub struct LineIndex {
     starts: Vec<u32>,
+    /// The UTF-16 units before each multiple of `STRIDE`. Only a long line needs them.
+    milestones: OnceLock<Vec<usize>>,
 }
 
 impl LineIndex {
     pub fn new(text: &str) -> LineIndex {
         let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
-        LineIndex { starts: std::iter::once(0).chain(breaks).collect() }
+        let starts = std::iter::once(0).chain(breaks).collect();
+        LineIndex { starts, milestones: OnceLock::new() }
     }
 
     pub fn line(&self, offset: u32) -> u32 {
@@ -65,13 +71,56 @@ impl LineIndex {
 
     pub fn position(&self, text: &str, offset: u32) -> Position {
         let line = self.line(offset);
-        let before = &text[self.starts[line as usize - 1] as usize..offset as usize];
-        let units = if before.is_ascii() { before.len() } else { before.encode_utf16().count() };
+        let (start, end) = (self.starts[line as usize - 1] as usize, offset as usize);
+        let text = text.as_bytes();
+        let units = if end - start <= STRIDE {
+            utf16_len(&text[start..end])
+        } else {
+            self.units_before(text, end) - self.units_before(text, start)
+        };
         Position { line, column: units as u32 + 1 }
+    }
+
+    fn units_before(&self, text: &[u8], offset: usize) -> usize {
+        let milestones = self.milestones.get_or_init(|| {
+            let totals = text.chunks(STRIDE).scan(0, |total, chunk| {
+                *total += utf16_len(chunk);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        milestones[offset / STRIDE] + utf16_len(&text[offset - offset % STRIDE..offset])
     }
 
     pub fn locate(&self, path: &Arc<Path>, text: &str, span: Span) -> Location {
         let (start, end) = (self.position(text, span.start), self.position(text, span.end));
         Location { path: Arc::clone(path), span, start, end }
+    }
+}
+
+/// A character counts at its first byte, so the bytes may be cut anywhere.
+fn utf16_len(utf8: &[u8]) -> usize {
+    let units = |byte: &u8| match byte {
+        0x80..0xc0 => 0,
+        0xf0.. => 2,
+        _ => 1,
+    };
+    utf8.iter().map(units).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_utf16_units_on_short_and_long_lines() {
+        let line = "aé€😀".repeat(STRIDE / 3);
+        let text = format!("é\n{line}");
+        let index = LineIndex::new(&text);
+        let mut column = 1;
+        for (at, character) in line.char_indices() {
+            assert_eq!(index.position(&text, 3 + at as u32), Position { line: 2, column });
+            column += character.len_utf16() as u32;
+        }
     }
 }

@@ -10,10 +10,13 @@ mod modules;
 mod node;
 mod parse;
 mod shapes;
+mod space;
+mod stack;
 mod tree;
 
 pub(crate) use kind::{DeclarationKind, Flags, Kind, PropertyKind};
 pub(crate) use modules::Modules;
 pub(crate) use node::{Node, NodeId};
-pub(crate) use parse::{WORKER_STACK, parse};
+pub(crate) use parse::parse;
+pub(crate) use space::workers;
 pub(crate) use tree::{Symbol, SymbolFlags, SymbolId, Tree};
