@@ -115,6 +115,9 @@ pub(super) fn call<'t>(
         Some(Link::Table(rows)) => chain.table = Some(Table::new(ev, rows, call)),
         Some(Link::Extend) => {
             let added = fixtures::define(ev, call);
+            if ev.afford(chain.fixtures.len()).is_none() {
+                return Value::Undefined;
+            }
             chain.fixtures = chain.fixtures.iter().copied().chain(added).collect();
         }
         Some(Link::Override) => {

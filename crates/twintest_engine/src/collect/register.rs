@@ -15,7 +15,7 @@ use crate::runner::{self, Api, Given, Link, Marks, title};
 use crate::summary::Title;
 use crate::syntax::{Kind, Node};
 
-/// What one registration costs besides the size of its callback.
+/// What one registration costs besides its callback, its full title and ordering its fixtures.
 const WORK_PER_ENTRY: usize = 100;
 /// The most values of a row that a title can show.
 const TITLE_VALUES: usize = 2_000;
@@ -236,7 +236,11 @@ fn row_title<'t>(ev: &mut Collection<'t>, template: &Title, row: &Row<'t>) -> Ti
 /// Adds a test or suite to its parent. False once the file's budget has run out.
 fn add<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, mut entry: Entry<'t>) -> bool {
     let function = ev.heap.function(entry.callback);
-    let work = WORK_PER_ENTRY + function.map_or(0, |it| it.descendants().len());
+    let titles = ev.host.lineage(entry.parent).into_iter().map(|suite| &suite.entry.title);
+    let work = WORK_PER_ENTRY
+        + function.map_or(0, |it| it.descendants().len())
+        + titles.chain([&entry.title]).map(|title| title.text.len()).sum::<usize>() / 4
+        + chain.fixtures.len().pow(2) / 16;
     let Some(work_left) = ev.host.work_left.checked_sub(work) else {
         // One test stands for all the rest.
         if std::mem::take(&mut ev.host.work_left) > 0 {

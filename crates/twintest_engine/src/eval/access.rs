@@ -55,6 +55,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     fn known_member(&mut self, value: Value<'t>, name: &'t str, at: Node<'t>) -> Option<Value<'t>> {
         let id = match value {
             Value::Object(id) => id,
+            Value::String(text) if !self.fuel.spend(text.len() / 256) => return None,
             Value::String(text) if name == "length" => {
                 return Some(text.encode_utf16().count().into());
             }
@@ -241,23 +242,24 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             }
             return Some(elements);
         }
-        let elements = match (value, self.heap.settled(value).map(|it| &it.shape)) {
+        let settled = self.heap.settled(value);
+        let length = settled.map(|it| it.shape.contents().len()).or(value.as_str().map(str::len));
+        self.fuel.afford(length? / 4)?;
+        Some(match (value, settled.map(|it| &it.shape)) {
             (Value::String(text), _) => text.split_inclusive(|_| true).map(Value::String).collect(),
             (_, Some(Shape::Array(elements) | Shape::Set(elements))) => elements.clone(),
             (_, Some(Shape::Map(pairs))) => {
                 pairs.clone().chunks(2).map(|pair| self.array(pair.to_vec(), at)).collect()
             }
             _ => return None,
-        };
-        self.fuel.spend(elements.len() / 4);
-        Some(elements)
+        })
     }
 
     /// The elements of an array that has all of them for certain.
     pub(crate) fn certain_elements(&mut self, array: Value<'t>) -> Option<Vec<Value<'t>>> {
         let array = self.known(array);
         let elements = self.heap.array(array)?;
-        self.fuel.spend(elements.len() / 4);
+        self.fuel.afford(elements.len() / 4)?;
         let is_certain = |&it: &Value<'t>| !matches!(self.heap.term(it), Some((Op::Maybe, _)));
         elements.iter().all(is_certain).then(|| elements.to_vec())
     }
@@ -296,6 +298,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         at: Node<'t>,
     ) -> Option<Vec<(&'t str, Value<'t>)>> {
         let value = self.known(value);
+        self.fuel.afford(self.heap.settled(value).map_or(0, |it| it.size()))?;
         let mut names: Vec<&'t str> = match (value, self.heap.settled(value)) {
             (Value::String(_), _) => return None,
             (Value::Object(_), object) => match (&object?.shape, &object?.properties) {
@@ -320,7 +323,6 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             _ => Vec::new(),
         };
         names.sort_by_key(|name| array_index(name).unwrap_or(usize::MAX));
-        self.fuel.spend(names.len());
         Some(names.into_iter().map(|name| (name, self.member(value, name, at))).collect())
     }
 }

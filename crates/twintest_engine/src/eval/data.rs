@@ -9,6 +9,8 @@ use crate::syntax::Kind;
 
 /// Deeper data is unknown, which also ends a cycle.
 const MAX_DEPTH: usize = 32;
+/// A long string counts as many values.
+const BYTES_PER_VALUE: usize = 256;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Data {
@@ -91,11 +93,13 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     }
 
     fn copy_out(&mut self, value: Value<'t>, size: &mut usize, depth: usize) -> Data {
-        let (Some(left), Some(depth)) = (size.checked_sub(1), depth.checked_sub(1)) else {
+        if *size == 0 || depth == 0 {
             return Data::Unknown;
-        };
+        }
+        let (value, depth) = (self.known(value), depth - 1);
+        let cost = 1 + value.as_str().map_or(0, |text| text.len() / BYTES_PER_VALUE);
+        let Some(left) = size.checked_sub(cost) else { return Data::Unknown };
         *size = left;
-        let value = self.known(value);
         let id = match value {
             Value::Undefined => return Data::Undefined,
             Value::Null => return Data::Null,

@@ -12,6 +12,8 @@ pub(super) const MAX_CALL_DEPTH: usize = 200;
 pub(super) const MAX_NESTING: u32 = 5_000;
 /// The longest array or string that is worked out. A longer one stays a term.
 pub(super) const MAX_LENGTH: usize = 100_000;
+/// Objects and terms that one evaluation may make. Nothing is freed before its end.
+pub(super) const MAX_OBJECTS: usize = 2_000_000;
 /// Modules that one evaluation may open.
 pub(super) const MAX_MODULES: usize = 2_000;
 
@@ -42,6 +44,12 @@ impl Fuel {
     pub(super) fn spend(&mut self, steps: usize) -> bool {
         self.left = self.left.saturating_sub(steps);
         self.left > 0
+    }
+
+    /// Pays for work before it is done. Every statement has some fuel of its own, so work that
+    /// is paid for afterwards could be had once by each of them.
+    pub(super) fn afford(&mut self, steps: usize) -> Option<()> {
+        self.spend(steps).then_some(())
     }
 
     pub(super) fn is_empty(&self) -> bool {

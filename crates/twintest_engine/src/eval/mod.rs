@@ -206,6 +206,9 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     }
 
     pub(super) fn allocate(&mut self, shape: Shape<'t>, origin: Node<'t>) -> ObjectId {
+        if self.heap.objects.len() >= fuel::MAX_OBJECTS {
+            self.fuel.drain();
+        }
         let id = self.heap.next_object();
         self.heap.objects.push(Object {
             shape,
@@ -227,7 +230,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     }
 
     pub(crate) fn array(&mut self, elements: Vec<Value<'t>>, at: Node<'t>) -> Value<'t> {
-        self.fuel.spend(elements.len());
+        // What is made without fuel is thrown away, so it need not be kept.
+        let elements = if self.fuel.spend(elements.len()) { elements } else { Vec::new() };
         self.allocate(Shape::Array(elements), at).into()
     }
 
@@ -355,6 +359,11 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let outer = self.fuel.open(code.descendants().len());
         let result = run(self);
         self.fuel.close(outer).then_some(result)
+    }
+
+    /// Pays for work that the host is about to do. `None` when a budget has run out.
+    pub(crate) fn afford(&mut self, steps: usize) -> Option<()> {
+        self.fuel.afford(steps)
     }
 
     /// Runs `run` and leaves its effects out of the log.

@@ -348,10 +348,10 @@ impl<'t> Search<'_, 't> {
         if declaration.kind() == Kind::Declarator && is_factory_call(declaration.parts::<2>()[1]) {
             self.hazards.push(needing(Hazard::certain(Reason::FactoryResult, declaration)));
         }
-        for (count, mention) in mentions(variable).enumerate() {
-            if count == MAX_HISTORY {
-                return self.hazards.push(needing(Hazard::certain(Reason::HistoryLimit, mention)));
-            }
+        if let Some(mention) = mentions(variable).nth(MAX_HISTORY) {
+            return self.hazards.push(needing(Hazard::certain(Reason::HistoryLimit, mention)));
+        }
+        for mention in mentions(variable) {
             if self.inside.iter().chain(&trigger).any(|it| it.contains(mention)) {
                 continue;
             }

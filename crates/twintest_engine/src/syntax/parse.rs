@@ -73,7 +73,9 @@ fn parse_in(allocator: &Allocator, path: &Arc<Path>, text: &str) -> Result<Tree,
     // A full arena panics, which is how runaway backtracking ends.
     let parsed = contain(|| Parser::new(allocator, text, source_type).with_options(options).parse())
         .map_err(|_| refusal(Reason::TooDeep, ""))?;
-    if let Some(error) = parsed.diagnostics.errors().next() {
+    // With parentheses dropped, oxc takes `{(a, b)}` in JSX for the forbidden `{a, b}`.
+    let mut errors = parsed.diagnostics.errors().filter(|it| it.code.number.as_deref() != Some("18007"));
+    if let Some(error) = errors.next() {
         let offset = error.labels.first().map_or(0, |label| label.offset() as usize);
         let offset = text.floor_char_boundary(offset) as u32;
         let reason = if parsed.is_flow_language { Reason::Flow } else { Reason::SyntaxError };

@@ -14,7 +14,7 @@ use crate::syntax::{Flags, Node};
 
 /// Past this many writes to one root, they count as one that only a new value resets.
 const MAX_WRITES: usize = 1_024;
-/// The objects that reads may visit in a file.
+/// The nodes that surveys, and the objects that reads, may visit in a file.
 const MAX_VISITS: usize = 20_000_000;
 
 pub(super) struct Ledger<'t> {
@@ -351,15 +351,22 @@ impl<'t> Ledger<'t> {
             if !is_new(id) {
                 continue;
             }
-            let Some(left) = self.visits_left.checked_sub(1 + heap[id].size()) else {
-                self.gave_up.get_or_insert(at);
+            if !self.spend(1 + heap[id].size(), at) {
                 break;
-            };
-            self.visits_left = left;
+            }
             reached.push(id);
             pending.extend(heap.held_by(id));
         }
         reached
+    }
+
+    /// Whether the file's budget allows this many more visits.
+    pub(super) fn spend(&mut self, visits: usize, at: Node<'t>) -> bool {
+        self.visits_left = self.visits_left.saturating_sub(visits);
+        if self.visits_left == 0 {
+            self.gave_up.get_or_insert(at);
+        }
+        self.visits_left > 0
     }
 
     /// Where a concurrent test writes one of `read`.

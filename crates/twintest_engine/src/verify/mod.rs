@@ -23,6 +23,9 @@ use crate::summary::HookKind;
 use crate::syntax::Node;
 use ledger::{Ledger, Owner, Phase, Root};
 
+/// What a survey costs besides the size of its code.
+const VISITS_PER_SURVEY: usize = 20;
+
 /// What sets a test apart from others with the same keys.
 #[derive(Clone, Default)]
 pub(crate) struct Verdict<'t> {
@@ -78,8 +81,8 @@ pub(crate) fn verify<'t>(ev: &mut Collection<'t>, roles: &[Role]) -> Vec<(usize,
     run.suite(0);
     for (index, read) in std::mem::take(&mut run.overlapping) {
         let verdict = &mut run.verdicts[index].1;
-        verdict.alone =
-            verdict.alone.or(run.ledger.overlap(&read).map(|at| (Alone::Concurrent, at)));
+        let overlap = run.ledger.overlap(&read).map(|at| (Alone::Concurrent, at));
+        verdict.alone = verdict.alone.or(overlap).or(run.ledger.gave_up.map(|at| (Alone::Limit, at)));
     }
     run.verdicts
 }
@@ -147,6 +150,7 @@ impl<'t> Run<'_, 't> {
         self.ev.effects.clear();
         self.ev.forget_searches();
         let code = self.ev.heap.function(callback).unwrap_or(at);
+        self.ledger.spend(VISITS_PER_SURVEY + code.descendants().len(), at);
         let result = self.ev.metered(code, |ev| {
             let result = if callback.is_primitive() { Value::Undefined } else { ev.call(&call) };
             ev.await_value(result, at)
@@ -201,6 +205,11 @@ impl<'t> Run<'_, 't> {
     }
 
     fn test(&mut self, index: usize) {
+        if let Some(at) = self.ledger.gave_up {
+            let verdict = Verdict { alone: Some((Alone::Limit, at)), ..Verdict::default() };
+            self.verdicts.extend((self.roles[index] == Role::Candidate).then_some((index, verdict)));
+            return;
+        }
         let host = &self.ev.host;
         let entry = host.tests[index].entry.clone();
         let hooks: Vec<_> = host.hooks_of(entry.parent).copied().collect();

@@ -198,9 +198,11 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         method: &str,
         call: &Call<'t>,
     ) -> Value<'t> {
-        let id = self.allocate(Shape::Array(elements), call.at);
-        self.heap[id].is_iterator = super::makes_iterator(method);
-        id.into()
+        let array = self.array(elements, call.at);
+        if let Value::Object(id) = array {
+            self.heap[id].is_iterator = super::makes_iterator(method);
+        }
+        array
     }
 
     /// The index of the first element that `matches`. The outer `None` is for not knowing.
@@ -209,7 +211,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         elements: &[Value<'t>],
         mut matches: impl FnMut(&mut Self, Value<'t>, usize) -> Option<bool>,
     ) -> Option<Option<usize>> {
-        self.fuel.spend(elements.len() / 4);
+        self.fuel.afford(elements.len() / 4)?;
         for (index, &element) in elements.iter().enumerate() {
             if matches(self, element, index)? {
                 return Some(Some(index));

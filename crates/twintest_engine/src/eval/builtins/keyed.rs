@@ -67,6 +67,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         call: &Call<'t>,
     ) -> Option<Value<'t>> {
         let shape = &self.heap.settled(receiver)?.shape;
+        self.fuel.afford(shape.contents().len() / 16)?;
         let (width, mut contents) =
             (if matches!(shape, Shape::Map(_)) { 2 } else { 1 }, shape.contents().to_vec());
         let entries = || contents.chunks(width).map(|entry| (entry[0], entry[width - 1]));

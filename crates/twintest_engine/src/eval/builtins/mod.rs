@@ -221,8 +221,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
 
     fn length_argument(&mut self, length: Value<'t>) -> Option<usize> {
         let Value::Number(length) = self.known(length) else { return None };
-        (length.fract() == 0.0 && (0.0..=fuel::MAX_LENGTH as f64).contains(&length))
-            .then_some(length as usize)
+        let is_valid = length.fract() == 0.0 && (0.0..=fuel::MAX_LENGTH as f64).contains(&length);
+        (is_valid && self.fuel.spend(length as usize / 16)).then_some(length as usize)
     }
 
     /// The functions that change their first argument, and return it.

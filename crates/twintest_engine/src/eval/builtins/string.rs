@@ -14,7 +14,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         call: &Call<'t>,
     ) -> Option<Value<'t>> {
         let [first, second] = [0, 1].map(|index| self.known(call.argument(index)));
-        self.fuel.spend(text.len() / 16);
+        self.fuel.afford(text.len() / 16)?;
         let is_space = |it: char| {
             oxc_syntax::identifier::is_white_space(it)
                 || oxc_syntax::line_terminator::is_line_terminator(it)
