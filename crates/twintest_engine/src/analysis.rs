@@ -5,8 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use oxc_allocator::Allocator;
-use rayon::prelude::*;
 use rayon::ThreadPool;
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::file::{File, Setting};

@@ -71,10 +71,12 @@ fn parse_in(allocator: &Allocator, path: &Arc<Path>, text: &str) -> Result<Tree,
         ..ParseOptions::default()
     };
     // A full arena panics, which is how runaway backtracking ends.
-    let parsed = contain(|| Parser::new(allocator, text, source_type).with_options(options).parse())
-        .map_err(|_| refusal(Reason::TooDeep, ""))?;
+    let parsed =
+        contain(|| Parser::new(allocator, text, source_type).with_options(options).parse())
+            .map_err(|_| refusal(Reason::TooDeep, ""))?;
     // With parentheses dropped, oxc takes `{(a, b)}` in JSX for the forbidden `{a, b}`.
-    let mut errors = parsed.diagnostics.errors().filter(|it| it.code.number.as_deref() != Some("18007"));
+    let mut errors =
+        parsed.diagnostics.errors().filter(|it| it.code.number.as_deref() != Some("18007"));
     if let Some(error) = errors.next() {
         let offset = error.labels.first().map_or(0, |label| label.offset() as usize);
         let offset = text.floor_char_boundary(offset) as u32;

@@ -46,7 +46,8 @@ fn with_groups_closed(text: &[u8]) -> usize {
             (_, b')' | b']' | b'}') => {
                 if let Some(outer) = open.pop() {
                     // The group is still a link in a chain such as `f()()`.
-                    current = merge(outer, Group { own: OTHER, inner: current.own + current.inner });
+                    current =
+                        merge(outer, Group { own: OTHER, inner: current.own + current.inner });
                 }
             }
             (b'=', b'>') => {}

@@ -82,7 +82,8 @@ pub(crate) fn verify<'t>(ev: &mut Collection<'t>, roles: &[Role]) -> Vec<(usize,
     for (index, read) in std::mem::take(&mut run.overlapping) {
         let verdict = &mut run.verdicts[index].1;
         let overlap = run.ledger.overlap(&read).map(|at| (Alone::Concurrent, at));
-        verdict.alone = verdict.alone.or(overlap).or(run.ledger.gave_up.map(|at| (Alone::Limit, at)));
+        verdict.alone =
+            verdict.alone.or(overlap).or(run.ledger.gave_up.map(|at| (Alone::Limit, at)));
     }
     run.verdicts
 }
@@ -207,7 +208,8 @@ impl<'t> Run<'_, 't> {
     fn test(&mut self, index: usize) {
         if let Some(at) = self.ledger.gave_up {
             let verdict = Verdict { alone: Some((Alone::Limit, at)), ..Verdict::default() };
-            self.verdicts.extend((self.roles[index] == Role::Candidate).then_some((index, verdict)));
+            self.verdicts
+                .extend((self.roles[index] == Role::Candidate).then_some((index, verdict)));
             return;
         }
         let host = &self.ev.host;

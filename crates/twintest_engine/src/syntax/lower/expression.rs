@@ -72,8 +72,11 @@ impl<'a> Lowerer<'a> {
                     }
                 });
             }
-            E::UnaryExpression(it) => match (it.operator, &it.argument) {
-                (UnaryOperator::UnaryNegation, E::NumericLiteral(it)) => self.number(at, -it.value),
+            E::UnaryExpression(it) => match (it.operator, it.argument.get_inner_expression()) {
+                (UnaryOperator::UnaryNegation, E::NumericLiteral(number)) => {
+                    self.number(at, -number.value);
+                    self.wrappers(&it.argument);
+                }
                 _ => self.unary(Kind::Unary(it.operator), at, &it.argument),
             },
             E::UpdateExpression(it) => {

@@ -67,6 +67,13 @@ impl<'a> Lowerer<'a> {
         self.modifier(Some("!"), Span::sized(assertion.span.end - 1, 1));
     }
 
+    /// The casts around a literal that was lowered as part of something else, as in `-(1 as T)`.
+    pub(super) fn wrappers(&mut self, literal: &'a ast::Expression<'a>) {
+        if !literal.is_literal() {
+            self.types(Kind::Type, literal.span(), |types| types.visit_expression(literal));
+        }
+    }
+
     /// A word that only the type checker reads.
     pub(super) fn modifier(&mut self, word: Option<&str>, at: Span) {
         if let Some(word) = word {
