@@ -221,7 +221,7 @@ impl<'t> Host<'t> for Collector<'t> {
                 );
                 if action != Action::Make {
                     let mock = mock_behind(&ev.heap, ev.heap.method(call.callee)?.0);
-                    ev.log(EffectKind::Call { term, discarded: call.is_discarded() }, call.at);
+                    ev.log(EffectKind::Call { term, discarded: call.is_discarded }, call.at);
                     ev.record_change(mock, term, call.at);
                 }
                 Some(term)

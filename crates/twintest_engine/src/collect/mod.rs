@@ -126,6 +126,7 @@ pub(crate) fn collect<'t>(
     ev.host.env = Some(ev.run(tree));
     ev.host.suites[0].effects = std::mem::take(&mut ev.effects);
     register::finish_suite(&mut ev, 0);
+    register::bind_cells(&mut ev);
     register::drop_shared_wrappers(&mut ev.host);
     implied::after_collecting(&mut ev);
     if project.hook_order == HookOrder::AsWritten {

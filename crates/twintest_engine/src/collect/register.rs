@@ -270,15 +270,23 @@ fn add<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, mut entry: Entry<'t>) -> 
         Some(&Shape::Unknown(reason)) => Some((reason, entry.call)),
         _ => repeated,
     };
-    let cells = entry.row.as_ref().and_then(|row| {
+    add_test(&mut ev.host, Test { entry, fixtures: Rc::clone(&chain.fixtures), cells: None, gap });
+    true
+}
+
+/// Gives the parameters of each test the cells of its row, as they are once collection is over.
+pub(super) fn bind_cells(ev: &mut Collection<'_>) {
+    for index in 0..ev.host.tests.len() {
+        let entry = &ev.host.tests[index].entry;
+        let (Some(row), Some(function)) = (&entry.row, ev.heap.function(entry.callback)) else {
+            continue;
+        };
         let takes_done = ev.host.runner.given.contains(&Given::Done) && !row.is_guess;
         let count = if row.takes_context || takes_done { row.arguments.len() } else { usize::MAX };
         let call = Call::implicit(entry.callback, row.arguments.clone(), entry.call);
-        let bound = ev.metered(function?, |ev| ev.quietly(|ev| ev.bind_parameters(&call, count)));
-        Some((bound??, count))
-    });
-    add_test(&mut ev.host, Test { entry, fixtures: Rc::clone(&chain.fixtures), cells, gap });
-    true
+        let frame = ev.metered(function, |ev| ev.quietly(|ev| ev.bind_parameters(&call, count)));
+        ev.host.tests[index].cells = frame.flatten().map(|frame| (frame, count));
+    }
 }
 
 fn add_test<'t>(collector: &mut Collector<'t>, test: Test<'t>) {

@@ -41,7 +41,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         };
         if let Some(value) = self.known_member(object, name, at) {
             return match self.heap.shape(value) {
-                Some(&Shape::Accessor { get, .. }) => {
+                Some(&Shape::Accessor([get, _])) => {
                     self.invoke_method(get, object, Values::new(), at)
                 }
                 _ => value,
@@ -172,7 +172,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             Shape::Record { .. } | Shape::Class { .. } => self.known_member(id.into(), name, at),
             _ => self.heap[id].properties.get(name).copied(),
         };
-        if let Some(&Shape::Accessor { set, .. }) = old.and_then(|old| self.heap.shape(old)) {
+        if let Some(&Shape::Accessor([_, set])) = old.and_then(|old| self.heap.shape(old)) {
             self.invoke_method(set, id.into(), value.into_iter().collect(), at);
             return true;
         }

@@ -1,5 +1,7 @@
 //! Calls: following those that can be followed, and describing the rest.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashSet;
 
 use super::scope::Receiver;
@@ -17,6 +19,8 @@ pub(crate) struct Call<'t> {
     pub(crate) this: Value<'t>,
     pub(crate) arguments: Values<'t>,
     pub(crate) is_new: bool,
+    /// Nothing uses its result.
+    pub(crate) is_discarded: bool,
     /// The call as it is written, or the nearest code when it is not.
     pub(crate) at: Node<'t>,
     /// The frame that `at` runs in, if it is the call as written.
@@ -28,38 +32,63 @@ pub(super) struct Activation<'t> {
     function: Node<'t>,
     /// The call as it is written, if it is.
     site: Option<Node<'t>>,
+    is_discarded: bool,
     guard: Guard,
     returns: Vec<(Guard, Value<'t>)>,
     yields: Vec<Value<'t>>,
 }
 
 impl<'t> Call<'t> {
-    pub(super) fn new(
-        callee: Value<'t>,
-        arguments: Values<'t>,
-        at: Node<'t>,
-        env: Env,
-    ) -> Call<'t> {
-        Call { env: Some(env), ..Call::implicit(callee, arguments, at) }
-    }
-
     /// A call that a built-in or the host makes.
     pub(crate) fn implicit(callee: Value<'t>, arguments: Values<'t>, at: Node<'t>) -> Call<'t> {
-        Call { callee, this: Value::Undefined, arguments, is_new: false, at, env: None }
+        Call {
+            callee,
+            this: Value::Undefined,
+            arguments,
+            is_new: false,
+            is_discarded: false,
+            at,
+            env: None,
+        }
     }
 
     pub(crate) fn argument(&self, index: usize) -> Value<'t> {
         self.arguments.get(index).copied().unwrap_or_default()
-    }
-
-    pub(crate) fn is_discarded(&self) -> bool {
-        self.env.is_some() && self.at.is_discarded()
     }
 }
 
 impl<'t, H: Host<'t>> Evaluator<'t, H> {
     pub(crate) fn call(&mut self, call: &Call<'t>) -> Value<'t> {
         self.step(|ev| ev.follow(call).unwrap_or_else(|| ev.call_unknown(call)))
+    }
+
+    /// The call that is written at `at`.
+    pub(super) fn written_call(
+        &self,
+        callee: Value<'t>,
+        arguments: Values<'t>,
+        at: Node<'t>,
+        env: Env,
+    ) -> Call<'t> {
+        Call {
+            env: Some(env),
+            is_discarded: self.is_discarded(at),
+            ..Call::implicit(callee, arguments, at)
+        }
+    }
+
+    /// A result is also discarded when it is only returned, or awaited with others, to no use.
+    fn is_discarded(&self, expression: Node<'t>) -> bool {
+        let parent = expression.parent();
+        match parent.kind() {
+            Kind::Return => self.activations.last().is_some_and(|it| it.is_discarded),
+            Kind::Await | Kind::Chain => self.is_discarded(parent),
+            Kind::Array if parent.parent().kind() == Kind::Call => {
+                parent.parent().chain_root().external_name() == Some("Promise")
+                    && self.is_discarded(parent.parent())
+            }
+            _ => expression.is_discarded(),
+        }
     }
 
     pub(super) fn invoke_method(
@@ -107,9 +136,12 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             }));
         }
         let opened = self.open_callee(call)?;
-        // A re-exported global, such as `vi`, is the better name for a call that stays unknown.
-        let is_global = self.heap.global_name(self.heap.access_root(opened.callee)).is_some();
-        self.step(|ev| if is_global { Some(ev.call(&opened)) } else { ev.follow(&opened) })
+        // A re-exported global such as `vi`, or a regex, says more about a call that stays unknown.
+        let is_telling = matches!(
+            self.heap.shape(self.heap.access_root(opened.callee)),
+            Some(Shape::Global(_) | Shape::Regex(_))
+        );
+        self.step(|ev| if is_telling { Some(ev.call(&opened)) } else { ev.follow(&opened) })
     }
 
     /// Runs a closure. With `metered`, each of its statements has a budget of its own.
@@ -133,6 +165,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         self.activations.push(Activation {
             function,
             site,
+            is_discarded: call.is_discarded,
             guard: self.guard,
             returns: Vec::new(),
             yields: Vec::new(),
@@ -231,7 +264,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
 
     /// Describes a call that is not followed, and puts in doubt what it may change.
     fn call_unknown(&mut self, call: &Call<'t>) -> Value<'t> {
-        let (at, discarded) = (call.at, call.is_discarded());
+        let (at, discarded) = (call.at, call.is_discarded);
         let operands = std::iter::once(call.callee).chain(call.arguments.iter().copied());
         let term = self.term(if call.is_new { Op::New } else { Op::Call }, operands, at);
         let method = self.heap.method(call.callee);
@@ -240,8 +273,15 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         if let Value::Object(id) = term {
             let generator =
                 self.heap.function(call.callee).is_some_and(|it| it.is(Flags::GENERATOR));
-            self.heap[id].is_iterator =
-                generator || method.is_some_and(|(_, name)| builtins::makes_iterator(name));
+            let key = self
+                .heap
+                .term(call.callee)
+                .filter(|(op, _)| *op == Op::Index)
+                .and_then(|(_, it)| self.heap.method(it[1]));
+            let is_by_symbol = key.is_some_and(|(_, name)| name.ends_with("terator"));
+            self.heap[id].is_iterator = generator
+                || is_by_symbol
+                || method.is_some_and(|(_, name)| builtins::makes_iterator(name));
         }
 
         let is_callback = |&it: &Value<'t>| {
@@ -280,7 +320,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     fn run_callbacks(&mut self, call: &Call<'t>, term: Value<'t>) {
         let is_titled = call.arguments.len() > 1 && self.is_text(call.argument(0));
         let iterated = self.heap.method(call.callee).filter(|(_, name)| builtins::iterates(name));
-        for callback in self.callbacks(call) {
+        let mut callbacks: VecDeque<_> = self.callbacks(call).into();
+        while let Some(callback) = callbacks.pop_front().filter(|_| self.fuel.spend(1)) {
             let Some(function) = self.heap.function(callback).filter(|&it| !self.is_running(it))
             else {
                 continue;
@@ -291,15 +332,24 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 (_, Some(_)) => Guarded::Repeated(Reason::UnreadableLoop),
                 (_, None) => Guarded::Repeated(Reason::UnknownWrapper),
             };
-            self.guarded(kind, term, call.at, |ev| {
+            let result = self.guarded(kind, term, call.at, |ev| {
                 let arguments = (0..parameters).map(|index| match iterated {
                     Some((receiver, _)) if index == 0 => ev.term(Op::Element, [receiver], call.at),
                     _ => ev.term(Op::Argument(index), [term], call.at),
                 });
                 let arguments = arguments.collect();
                 let this = ev.term(Op::Argument(u32::MAX), [term], call.at);
-                ev.invoke(&Call { this, ..Call::implicit(callback, arguments, call.at) }, false);
+                let is_discarded = call.is_discarded;
+                ev.invoke(
+                    &Call { this, is_discarded, ..Call::implicit(callback, arguments, call.at) },
+                    false,
+                )
             });
+            // It may also call what they return.
+            let is_inner = |&it: &Value<'t>| {
+                self.heap.function(it).is_some_and(|it| it != function && function.contains(it))
+            };
+            callbacks.extend(result.filter(is_inner));
         }
     }
 

@@ -54,7 +54,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             Kind::New => {
                 let callee = self.eval(node.first(), env);
                 let arguments = self.eval_list(node.arguments(), env);
-                self.call(&Call { is_new: true, ..Call::new(callee, arguments, node, env) })
+                self.call(&Call { is_new: true, ..self.written_call(callee, arguments, node, env) })
             }
             Kind::Jsx => self.eval_jsx(node, env),
             Kind::DynamicImport => {
@@ -155,7 +155,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             Kind::Tagged => self.eval_tag_arguments(node.parts::<2>()[1], env),
             _ => self.eval_list(node.arguments(), env),
         };
-        Some(self.call(&Call { this, ..Call::new(callee, arguments, node, env) }))
+        Some(self.call(&Call { this, ..self.written_call(callee, arguments, node, env) }))
     }
 
     fn eval_in_chain(&mut self, node: Node<'t>, env: Env) -> Option<Value<'t>> {
@@ -257,7 +257,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         value: Value<'t>,
         at: Node<'t>,
     ) {
-        match self.property_name(key).filter(|&name| name != "__proto__") {
+        match self.property_name(key).filter(|&name| name != "__proto__" || at.is(Flags::COMPUTED))
+        {
             Some(name) => {
                 let old = self.heap[object].properties.get(name).copied();
                 let value = self.property_value(kind, old, value, at);
@@ -278,12 +279,12 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         at: Node<'t>,
     ) -> Value<'t> {
         let (get, set) = match old.and_then(|old| self.heap.shape(old)) {
-            Some(&Shape::Accessor { get, set }) => (get, set),
+            Some(&Shape::Accessor([get, set])) => (get, set),
             _ => (Value::Undefined, Value::Undefined),
         };
         match kind {
-            PropertyKind::Get => self.allocate(Shape::Accessor { get: value, set }, at).into(),
-            PropertyKind::Set => self.allocate(Shape::Accessor { get, set: value }, at).into(),
+            PropertyKind::Get => self.allocate(Shape::Accessor([value, set]), at).into(),
+            PropertyKind::Set => self.allocate(Shape::Accessor([get, value]), at).into(),
             _ => value,
         }
     }

@@ -1,5 +1,6 @@
 //! Every object, variable and frame of one evaluation. Nothing is freed before the end.
 
+use std::collections::VecDeque;
 use std::ops::{Index, IndexMut};
 
 use super::scope::{Frame, Slot};
@@ -89,17 +90,14 @@ impl<'t> Heap<'t> {
         values.filter_map(|value| value.object())
     }
 
-    /// Whether `value` is `wanted`, or is made from it in a few steps.
-    pub(crate) fn held_anywhere(&self, value: Value<'t>, wanted: ObjectId) -> bool {
-        let mut pending: Vec<_> = value.object().into_iter().collect();
-        for index in 0..64 {
-            match pending.get(index) {
-                Some(&id) if id == wanted => return true,
-                Some(&id) => pending.extend(self.held_by(id).take(64)),
-                None => break,
-            }
-        }
-        false
+    /// `value`, and the nearest few of the objects that it was made from.
+    pub(crate) fn made_from(&self, value: Value<'t>) -> impl Iterator<Item = ObjectId> {
+        const NEAREST: usize = 64;
+        let mut pending: VecDeque<_> = value.object().into_iter().collect();
+        let next = move || {
+            pending.pop_front().inspect(|&id| pending.extend(self.held_by(id).take(NEAREST)))
+        };
+        std::iter::from_fn(next).take(NEAREST)
     }
 
     /// The function of a closure.

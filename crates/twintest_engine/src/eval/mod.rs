@@ -112,6 +112,8 @@ pub(crate) struct Mode {
     pub(crate) survey: bool,
     /// Log reads too, and what callbacks do.
     pub(crate) observe: bool,
+    /// Look behind re-exports for every function that is called.
+    pub(crate) thorough: bool,
     /// Open imports wherever a value would help.
     eager: bool,
     /// An imported module is loading.
@@ -150,16 +152,13 @@ impl<'t> Effect<'t> {
             EffectKind::GaveUp(_) => return true,
             EffectKind::Call { .. } | EffectKind::Read { .. } => return false,
         };
-        let is_outside = |root: &Object<'t>| {
-            root.foreign || matches!(root.shape, Shape::Import { .. } | Shape::Global(_))
-        };
         let mut root = heap.access_root(target);
         while let Some((Op::Call | Op::Await, &[inner, ..])) = heap.term(root)
             && heap.get(root).is_some_and(|it| self.at.contains(it.origin))
         {
             root = heap.access_root(inner);
         }
-        heap.get(root).is_some_and(is_outside)
+        heap.get(root).is_some_and(Object::is_external)
     }
 }
 

@@ -285,14 +285,23 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             return None;
         }
         let has_callback = call.arguments.iter().any(|&it| self.heap.function(it).is_some());
+        let may_be_regex = self
+            .heap
+            .method(call.callee)
+            .is_some_and(|it| it.0 == root.into() && matches!(it.1, "test" | "exec"));
         let reach = if self.mode.eager
+            || may_be_regex && self.mode.observe
             || has_callback
                 && self.is_text(call.argument(0))
-                && call.is_discarded()
+                && call.is_discarded
                 && !self.mode.survey
         {
             Reach::Any
-        } else if has_callback || call.is_discarded() || call.at.as_callee().is_some() {
+        } else if self.mode.thorough
+            || has_callback
+            || call.is_discarded
+            || call.at.as_callee().is_some()
+        {
             Reach::Reexports
         } else {
             Reach::Followed

@@ -83,10 +83,8 @@ pub(crate) enum Shape<'t> {
         parent: Value<'t>,
         methods: Box<Properties<'t>>,
     },
-    Accessor {
-        get: Value<'t>,
-        set: Value<'t>,
-    },
+    /// The getter and the setter.
+    Accessor([Value<'t>; 2]),
     /// The code at `origin`, not run.
     Code {
         env: Env,
@@ -225,6 +223,11 @@ impl Object<'_> {
         self.shape.contents().len() + self.properties.len() + self.history.len()
     }
 
+    /// Whether code in other files can reach it.
+    pub(crate) fn is_external(&self) -> bool {
+        self.foreign || matches!(self.shape, Shape::Import { .. } | Shape::Global(_))
+    }
+
     /// Whether it is known to be an array, an object literal or the result of a `new`.
     pub(crate) fn is_data(&self) -> bool {
         matches!(
@@ -255,6 +258,7 @@ impl<'t> Shape<'t> {
     pub(crate) fn contents(&self) -> &[Value<'t>] {
         match self {
             Shape::Array(values) | Shape::Set(values) | Shape::Map(values) => values,
+            Shape::Accessor(functions) => functions,
             Shape::Term { operands, .. } => operands,
             _ => &[],
         }

@@ -5,7 +5,7 @@ use super::statements::{self, is_assertion, is_passive_assertion, is_trivial};
 use super::walk::Walk;
 use super::writer::{Digest, Seen, Tag, Token, Writer, key_of};
 use crate::collect;
-use crate::eval::{Env, Heap, Shape, Value};
+use crate::eval::{Env, Heap, ObjectId, Op, Origin, Shape, Value};
 use crate::key::Key;
 use crate::summary::Step;
 use crate::syntax::{Flags, Kind, Node};
@@ -107,6 +107,10 @@ impl<'h, 't> Fingerprints<'h, 't> {
             (None, None) => {}
         }
         if let Some(at) = self.heap.get(body.callback).map(|it| it.origin) {
+            // Each `nextId()` or `Math.random()` in a table gives a value of its own.
+            if let Some(call) = body.row.and_then(|(row, _)| bare_call(self.heap, row)) {
+                writer.tagged(Tag::Unique, self.path_key(at).then(u64::from(call.0)), at);
+            }
             if reads_receiver {
                 writer.tagged(Tag::Value, key_of(at.flags() & Flags::ARROW), at);
             }
@@ -171,4 +175,16 @@ impl<'h, 't> Fingerprints<'h, 't> {
         };
         writers.into_iter().map(step).collect()
     }
+}
+
+/// A row or cell that is the result of a call without arguments, and that no variable names.
+fn bare_call<'t>(heap: &Heap<'t>, row: Value<'t>) -> Option<ObjectId> {
+    let cells = heap.settled(row).and(row.object()).into_iter().flat_map(|row| heap.held_by(row));
+    let is_unnamed = |id: ObjectId| {
+        heap[id].binding.is_none_or(|slot| matches!(heap[slot].origin, Origin::Received))
+    };
+    row.object()
+        .into_iter()
+        .chain(cells)
+        .find(|&id| matches!(heap.term(id.into()), Some((Op::Call, [_]))) && is_unnamed(id))
 }

@@ -374,8 +374,7 @@ impl<'t> Search<'_, 't> {
 
     /// Notes `mention` if it writes or mutates its variable other than straight-line.
     fn write(&mut self, variable: Symbol<'t>, mention: Node<'t>, trigger: Option<Node<'t>>) {
-        let outermost =
-            std::iter::successors(Some(mention), |it| it.as_object()).last().unwrap_or(mention);
+        let outermost = mention.outermost_access();
         let mutates =
             outermost.as_callee().filter(|_| outermost.accessed_name().is_some_and(is_mutator));
         let Some(write) = outermost.as_target().or(mutates) else { return };

@@ -206,8 +206,7 @@ impl<'t> Reflection<'t> {
     }
 
     fn property_uses(&mut self, access: Node<'t>, name: Option<&str>, role: Role) -> Uses {
-        let outermost =
-            std::iter::successors(Some(access), |it| it.as_object()).last().unwrap_or(access);
+        let outermost = access.outermost_access();
         if outermost.as_target().is_some() && role != Role::Instance {
             return Uses::CHANGED;
         }

@@ -9,7 +9,7 @@ use super::walk::{Walk, global_key};
 use super::writer::{Digest, Tag, Writer, key_of};
 use crate::eval::{ObjectId, Origin, Shape, SlotId, Value};
 use crate::key::Key;
-use crate::syntax::{Flags, Kind, Node, SymbolFlags};
+use crate::syntax::{Flags, Kind, Node, PropertyKind, SymbolFlags};
 
 impl<'t> Fingerprints<'_, 't> {
     pub(super) fn value_digest(&mut self, value: Value<'t>) -> Digest {
@@ -119,21 +119,17 @@ impl<'t> Fingerprints<'_, 't> {
             key_of((std::mem::discriminant(&object.shape), object.is_iterator, object.lock)),
             at,
         );
-        let mut parts = object.shape.contents();
-        let pair;
         match &object.shape {
-            Shape::Record { class } => {
-                pair = [(*class).into(), Value::Undefined];
-                parts = &pair[..1];
-            }
-            Shape::Accessor { get, set } => {
-                pair = [*get, *set];
-                parts = &pair;
-            }
+            Shape::Record { class } => self.write_value(out, (*class).into(), typed, at),
             Shape::Regex(text) => out.literal(key_of(Kind::Regex), Key::of(text), at),
             Shape::Closure { env, .. } | Shape::Class { env, .. } | Shape::Code { env } => {
                 if at.is_callable() {
-                    out.tagged(Tag::Name, at.callable_name(), at);
+                    let is_method = at.parent().kind() == Kind::Property(PropertyKind::Method);
+                    out.tagged(
+                        Tag::Name,
+                        Key::of(at.callable_name()).then(u64::from(is_method)),
+                        at,
+                    );
                 }
                 // Two imported functions that are written alike are two subjects.
                 if object.foreign {
@@ -154,13 +150,14 @@ impl<'t> Fingerprints<'_, 't> {
                 self.path_key(self.heap.entry_point.unwrap_or(at)).then(u64::from(id.0)),
                 at,
             ),
-            Shape::Array(_)
+            Shape::Accessor(_)
+            | Shape::Array(_)
             | Shape::Set(_)
             | Shape::Map(_)
             | Shape::Import { .. }
             | Shape::Global(_) => {}
         }
-        parts.iter().for_each(|&part| self.write_value(out, part, typed, at));
+        object.shape.contents().iter().for_each(|&part| self.write_value(out, part, typed, at));
         out.end(at);
         for (name, &value) in &object.properties {
             out.tagged(Tag::Name, *name, at);

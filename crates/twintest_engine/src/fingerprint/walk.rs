@@ -413,6 +413,10 @@ fn may_change_state(name: &str) -> bool {
         || matches!(
             name,
             "next"
+                | "iterator"
+                | "asyncIterator"
+                | "freeze"
+                | "extend"
                 | "test"
                 | "exec"
                 | "assign"

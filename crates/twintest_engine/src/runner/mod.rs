@@ -249,3 +249,8 @@ pub(crate) fn takes_file_path(method: &str) -> bool {
 pub(crate) fn is_file_path(property: &str) -> bool {
     matches!(property, "filepath" | "testPath")
 }
+
+/// Whether a method of `expect` changes how later assertions behave.
+pub(crate) fn changes_matchers(method: &str) -> bool {
+    matches!(method, "extend" | "addEqualityTesters" | "addSnapshotSerializer")
+}

@@ -25,6 +25,11 @@ impl<'t> Node<'t> {
         (parent.kind().is_access() && parent.first() == self).then_some(parent)
     }
 
+    /// The whole chain of accesses that starts from this expression: `a.b[0]` for its `a`.
+    pub(crate) fn outermost_access(self) -> Node<'t> {
+        std::iter::successors(Some(self), |node| node.as_object()).last().unwrap_or(self)
+    }
+
     /// The property name in `a.name` or `a['name']`.
     pub(crate) fn accessed_name(self) -> Option<&'t str> {
         match self.kind() {

@@ -3,14 +3,14 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Alone;
-use super::effects::Invocation;
+use super::calls::Invocation;
 use super::ledger::{Ledger, Phase, Root, Write, WriteKind};
 use super::place::{Path, Place, key_of, places};
-use crate::collect::{Collector, doubles_action};
-use crate::eval::{Effect, EffectKind, Heap, ObjectId, Op, Value};
+use crate::collect::{Collector, doubles_action, mock_behind};
+use crate::eval::{Heap, ObjectId, Value};
 use crate::key::Key;
 use crate::project::AutoResets;
-use crate::runner::doubles::{Action, Resetting, Residue, written_action};
+use crate::runner::doubles::{self, Action, Resetting, Residue, written_action};
 use crate::syntax::{Kind, Node};
 
 /// When mocks may last have been called, and when they were cleared, by the ledger's clock.
@@ -58,13 +58,16 @@ impl Calls {
     }
 }
 
-/// A function that `effect` puts in place of an import or a global.
-pub(super) fn stand_in<'t>(heap: &Heap<'t>, effect: &Effect<'t>) -> Option<Value<'t>> {
-    let EffectKind::Call { term, .. } = effect.kind else { return None };
-    let (Op::Call, &[callee, .., last]) = heap.term(term)? else { return None };
-    matches!(doubles_action(heap, callee)?, Action::Set(Residue::GLOBAL | Residue::IMPLEMENTATION))
-        .then_some(last)
-        .filter(|it| !it.is_primitive())
+/// Whether only tests that name a mock can call it. Imported code may get at any that the file
+/// makes at its top level or hoists.
+fn is_private(heap: &Heap<'_>, mock: ObjectId) -> bool {
+    let made = heap[mock].origin;
+    let is_hoisted = |it: Node<'_>| {
+        it.method_name().and_then(doubles::library_action) == Some(Action::HoistCode)
+    };
+    !heap[mock].is_external()
+        && made.owner().0.kind() != Kind::Program
+        && !made.ancestors().any(is_hoisted)
 }
 
 /// Node keeps the methods of a mock on its `mock`.
@@ -81,11 +84,21 @@ fn is_at(write: &Write<'_>, place: &Place) -> bool {
 }
 
 impl<'t> Ledger<'t> {
-    pub(super) fn note_activity(&mut self) {
+    /// Any call may reach a mock. After the body, only a call of one is taken to.
+    pub(super) fn note_activity(&mut self, heap: &Heap<'t>, callee: Value<'t>) {
         self.clock += 1;
-        if self.run.phase != Phase::After {
+        if self.run.phase != Phase::After || self.is_mock(heap, callee) {
             self.calls.now = self.clock;
         }
+    }
+
+    pub(super) fn is_mock(&self, heap: &Heap<'t>, value: Value<'t>) -> bool {
+        let callee =
+            heap.term(mock_behind(heap, value)).and_then(|(_, operands)| operands.first().copied());
+        matches!(
+            callee.and_then(|it| doubles_action(heap, it)),
+            Some(Action::Make | Action::Set(Residue::SPY))
+        )
     }
 
     /// A mock whose values were queued outside the tests has used some up if this test used it.
@@ -116,23 +129,17 @@ impl<'t> Ledger<'t> {
     }
 
     pub(super) fn read_calls(&mut self, heap: &Heap<'t>, mock: Value<'t>, at: Node<'t>) {
+        // `expect.poll(() => mock)` may give any mock.
+        let is_any = heap.function(mock).is_some_and(|it| at.contains(it));
         for place in places(heap, owner(heap, mock), at) {
-            if self.owns(heap, place.object) {
+            if self.owns(heap, place.object) && !is_any {
                 continue;
             }
-            // Imported code may call an import, a spy or a file's mock without a test naming it.
-            let is_in_suite = heap[place.object].binding.is_some_and(|slot| {
-                heap[heap[slot].frame].parent.is_some()
-                    && heap[place.object].origin.owner().0.parent().kind().is_invocation()
-                    && !heap[place.object]
-                        .origin
-                        .ancestors()
-                        .any(|it| it.method_name() == Some("hoisted"))
-            });
             let is_spy = self.calls.spies.contains(&place);
-            let called = match is_in_suite && !is_spy {
-                true => self.calls.named_earlier.get(&place.object).copied().unwrap_or(0),
-                false => self.calls.earlier,
+            let called = if is_private(heap, place.object) && !is_spy && !is_any {
+                self.calls.named_earlier.get(&place.object).copied().unwrap_or(0)
+            } else {
+                self.calls.earlier
             };
             let restored = if is_spy { self.calls.spies_restored } else { 0 };
             let cleared = self
@@ -155,7 +162,9 @@ impl<'t> Ledger<'t> {
     pub(super) fn on_double(&mut self, heap: &Heap<'t>, action: Action, call: &Invocation<'_, 't>) {
         let Some((receiver, method)) = heap.method(call.callee) else { return };
         let first = call.arguments.first().copied().unwrap_or_default();
-        let (at, is_certain) = (call.at, call.is_certain);
+        let is_skippable_undo =
+            action.undoes() && self.run.may_skip && self.run.phase == Phase::Body;
+        let (at, is_certain) = (call.at, call.is_certain && !is_skippable_undo);
         self.clock += 1;
         // What is not hoisted replaces the module from here on.
         let action =

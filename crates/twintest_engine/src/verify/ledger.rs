@@ -91,6 +91,14 @@ pub(super) struct Running<'t> {
     pub(super) verdict: Verdict<'t>,
     pub(super) context: Value<'t>,
     pub(super) is_background: bool,
+    /// It may not run when the candidates do, so its writes count and its resets do not.
+    pub(super) may_skip: bool,
+    /// Its own set-up counts among what it reads.
+    pub(super) counts_own: bool,
+    /// Its ambient writes, in order.
+    written: Vec<Write<'t>>,
+    /// What it has reset of others' writes, if it may be skipped.
+    removed: Vec<(Root, Write<'t>)>,
     is_concurrent: bool,
     /// What was made from these on is its own.
     first: (ObjectId, SlotId),
@@ -107,6 +115,10 @@ impl<'t> Running<'t> {
             verdict: Verdict::default(),
             context: Value::Undefined,
             is_background: false,
+            may_skip: false,
+            counts_own: false,
+            written: Vec::new(),
+            removed: Vec::new(),
             is_concurrent,
             first,
             read: FxHashSet::default(),
@@ -164,7 +176,11 @@ impl<'t> Ledger<'t> {
 
     pub(super) fn end(&mut self) -> (Verdict<'t>, FxHashSet<Root>) {
         let outer = self.suites.pop().expect("each end has its begin");
-        let Running { owner, mut verdict, read, .. } = std::mem::replace(&mut self.run, outer);
+        let Running { owner, mut verdict, read, removed, .. } =
+            std::mem::replace(&mut self.run, outer);
+        for (root, write) in removed {
+            self.writes.entry(root).or_default().insert(0, write);
+        }
         if let Owner::Suite(_) = owner {
             self.reset(Root::Ambient, |write| write.is_undone && write.owner == owner);
         }
@@ -220,6 +236,9 @@ impl<'t> Ledger<'t> {
         at: Node<'t>,
         repeatable: bool,
     ) {
+        if repeatable && self.run.may_skip {
+            return;
+        }
         let id = if repeatable {
             self.salt.then(u64::from(at.id.0)).then(at.source())
         } else {
@@ -258,14 +277,23 @@ impl<'t> Ledger<'t> {
                 || !is_same(it)
                 || it.owner != new.owner && self.is_active(it.owner)
         });
+        self.run.written.extend((root == Root::Ambient).then(|| new.clone()));
         writes.push(new);
         self.writes.insert(root, writes);
     }
 
-    /// Drops the writes that are set anew. Returns whether there were any.
-    pub(super) fn reset(&mut self, root: Root, is_reset: impl Fn(&Write<'t>) -> bool) -> bool {
-        let Some(writes) = self.writes.get_mut(&root) else { return false };
-        writes.extract_if(.., |it| is_reset(it)).count() > 0
+    /// Drops the writes that are set anew.
+    pub(super) fn reset(&mut self, root: Root, is_reset: impl Fn(&Write<'t>) -> bool) {
+        for write in self
+            .writes
+            .get_mut(&root)
+            .into_iter()
+            .flat_map(|it| it.extract_if(.., |it| is_reset(it)))
+        {
+            if self.run.may_skip && write.owner != self.run.owner {
+                self.run.removed.push((root, write));
+            }
+        }
     }
 
     /// Takes back ambient writes. Taking back the set-up of a suite is itself a change, which the
@@ -278,7 +306,9 @@ impl<'t> Ledger<'t> {
         let Some(mut writes) = self.writes.remove(&Root::Ambient) else { return false };
         let mut found = false;
         writes.retain_mut(|write| {
-            if write.is_undone || !is_undone(write) {
+            let is_beyond_it =
+                self.run.may_skip && write.owner != self.run.owner && !self.is_active(write.owner);
+            if write.is_undone || is_beyond_it || !is_undone(write) {
                 return true;
             }
             found = true;
@@ -291,22 +321,17 @@ impl<'t> Ledger<'t> {
         found
     }
 
-    pub(super) fn has_own_write(&self, is_wanted: impl Fn(&Write<'t>) -> bool) -> bool {
-        self.ambient().any(|it| it.owner == self.run.owner && is_wanted(it))
+    /// Where the current run has made such a write.
+    pub(super) fn own_ambient_write(
+        &self,
+        is_wanted: impl Fn(&Write<'t>) -> bool,
+    ) -> Option<Node<'t>> {
+        let mut own = self.run.written.iter().filter(|it| is_wanted(it));
+        own.next().map(|write| write.at)
     }
 
     pub(super) fn ambient(&self) -> impl Iterator<Item = &Write<'t>> {
         self.writes.get(&Root::Ambient).into_iter().flatten()
-    }
-
-    pub(super) fn checkpoint(&self) -> Vec<Write<'t>> {
-        self.ambient().cloned().collect()
-    }
-
-    /// A skipped test may yet be run, so its writes count. Its resets cannot be relied on.
-    pub(super) fn forget_resets_since(&mut self, mut checkpoint: Vec<Write<'t>>) {
-        checkpoint.retain(|old| self.ambient().all(|it| it.id != old.id && it.at != old.at));
-        self.writes.entry(Root::Ambient).or_default().extend(checkpoint);
     }
 
     pub(super) fn read(&mut self, root: Root, is_read: impl Fn(&Write<'t>) -> bool) {
@@ -315,7 +340,7 @@ impl<'t> Ledger<'t> {
         }
         let Some(writes) = self.writes.get(&root) else { return };
         for write in writes {
-            let is_own = self.is_active(write.owner) && !write.is_undone
+            let is_own = self.is_active(write.owner) && !write.is_undone && !self.run.counts_own
                 || self.run.is_background && write.kind == WriteKind::Background;
             if !is_own && is_read(write) && self.run.seen.insert(write.id) {
                 self.run.verdict.writes.push((write.id, write.at));

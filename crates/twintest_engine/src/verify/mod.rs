@@ -8,14 +8,16 @@
 //! We assume that imported code keeps no state between tests, and changes no argument or
 //! receiver, except as the tests show.
 
+mod calls;
 mod doubles;
 mod effects;
 mod ledger;
 mod place;
+mod stores;
 
 use rustc_hash::FxHashSet;
 
-use crate::collect::{Child, Collection, Fixture, Hook, SuiteId, api_value, fixtures_of};
+use crate::collect::{Child, Collection, Entry, Fixture, Hook, SuiteId, api_value, fixtures_of};
 use crate::eval::{Call, Effect, EffectKind, Guard, Op, Value, Values};
 use crate::key::Key;
 use crate::runner::{Api, Given, Marks};
@@ -68,7 +70,7 @@ pub(crate) fn verify<'t>(ev: &mut Collection<'t>, roles: &[Role]) -> Vec<(usize,
         receivers: vec![Value::Undefined; ev.host.suites.len()],
         ev,
         roles,
-        candidates_left: roles.iter().filter(|&&it| it == Role::Candidate).count(),
+        candidates: (0..roles.len()).filter(|&index| roles[index] == Role::Candidate).collect(),
         verdicts: Vec::new(),
         shared_fixtures: Vec::new(),
         background: Vec::new(),
@@ -92,14 +94,14 @@ struct Run<'r, 't> {
     ev: &'r mut Collection<'t>,
     ledger: Ledger<'t>,
     roles: &'r [Role],
-    candidates_left: usize,
+    candidates: Vec<usize>,
     verdicts: Vec<(usize, Verdict<'t>)>,
     /// What `this` is in the callback that runs next, and in those of each suite.
     this: Value<'t>,
     receivers: Vec<Value<'t>>,
     shared_fixtures: Vec<(Fixture<'t>, Value<'t>)>,
-    /// What the functions that stand in for imports may do whenever a test runs.
-    background: Vec<Effect<'t>>,
+    /// What the functions that imported code was given may do whenever a test runs.
+    background: Vec<Vec<Effect<'t>>>,
     /// The concurrent candidates, by index into `verdicts`, each with what it reads.
     overlapping: Vec<(usize, FxHashSet<Root>)>,
 }
@@ -113,31 +115,58 @@ enum Teardown<'t> {
 impl<'t> Run<'_, 't> {
     /// What collection left behind is the same for all tests of the file.
     fn collection(&mut self) {
-        let at = self.ev.host.tree.root();
-        let mut doubles = Values::new();
         for suite in 0..self.ev.host.suites.len() {
-            let effects = std::mem::take(&mut self.ev.host.suites[suite].effects);
+            let effects = self.ev.host.suites[suite].effects.clone();
             self.ledger.apply(&self.ev.heap, &effects, Phase::Collection);
-            doubles.extend(effects.iter().filter_map(|it| doubles::stand_in(&self.ev.heap, it)));
-            self.ev.host.suites[suite].effects = effects;
+            self.note_handed_out(&effects);
         }
-        let factories: Vec<_> = self
-            .ev
-            .host
-            .header
-            .mocks
-            .iter()
-            .filter_map(|(_, call)| call.arguments().nth(1))
-            .collect();
+        let mocks = self.ev.host.header.mocks.iter();
+        let factories: Vec<_> = mocks.filter_map(|(_, call)| call.arguments().nth(1)).collect();
         let Some(env) = self.ev.host.env else { return };
         for factory in factories {
             let callback = self.ev.eval(factory, env);
-            doubles.push(self.survey(callback, Values::new(), factory).0);
+            let module = self.survey(callback, Values::new(), factory).0;
+            self.add_background(Values::from_iter([module]), factory);
         }
-        if !doubles.is_empty() {
-            let imported_code = self.ev.term(Op::Tuple, [], at);
-            self.background = self.survey(imported_code, doubles, at).1;
+    }
+
+    /// Imported code may call, during any test, the functions that set-up has given it.
+    fn note_handed_out(&mut self, effects: &[Effect<'t>]) {
+        for effect in effects {
+            let heap = &self.ev.heap;
+            let given = match effect.kind {
+                EffectKind::Call { term, .. } => {
+                    heap.term(term).and_then(|(_, it)| it.get(1..)).unwrap_or_default().into()
+                }
+                EffectKind::Store { value, .. } => value.into_iter().collect(),
+                _ => Values::new(),
+            };
+            if given.iter().any(|it| !it.is_primitive()) && effect.is_far_reaching(heap) {
+                self.add_background(given, effect.at);
+            }
         }
+    }
+
+    fn add_background(&mut self, given: Values<'t>, at: Node<'t>) {
+        let imported_code = self.ev.term(Op::Tuple, [], at);
+        let mut effects = self.survey(imported_code, given, at).1;
+        // What it does to its own variables and to packages concerns no test.
+        let heap = &self.ev.heap;
+        let is_older = |value: Value<'t>| {
+            value
+                .object()
+                .is_some_and(|id| Value::from(id) != imported_code && !at.contains(heap[id].origin))
+        };
+        effects.retain(|effect| {
+            effect.guard.is_some()
+                && match effect.kind {
+                    EffectKind::Call { term, .. } => {
+                        heap.term(term).is_some_and(|(_, it)| is_older(heap.chain_root(it[0])))
+                    }
+                    _ => true,
+                }
+        });
+        self.background.extend((!effects.is_empty()).then_some(effects));
     }
 
     /// Calls `callback`, and returns its result and all that it may do.
@@ -147,7 +176,8 @@ impl<'t> Run<'_, 't> {
         arguments: Values<'t>,
         at: Node<'t>,
     ) -> (Value<'t>, Vec<Effect<'t>>) {
-        let call = Call { this: self.this, ..Call::implicit(callback, arguments, at) };
+        let call =
+            Call { this: self.this, is_discarded: true, ..Call::implicit(callback, arguments, at) };
         self.ev.effects.clear();
         self.ev.forget_searches();
         let code = self.ev.heap.function(callback).unwrap_or(at);
@@ -187,7 +217,7 @@ impl<'t> Run<'_, 't> {
         while let Some(&child) = self.ev.host.suites[id]
             .children
             .get(index)
-            .filter(|_| self.candidates_left > 0 || !self.overlapping.is_empty())
+            .filter(|_| self.verdicts.len() < self.candidates.len() || !self.overlapping.is_empty())
         {
             match child {
                 Child::Suite(suite) => self.suite(suite),
@@ -236,7 +266,8 @@ impl<'t> Run<'_, 't> {
         }
         let given = self.given(context, holder, entry.call);
         self.ledger.auto_reset(self.ev.host.project.auto_resets, entry.call);
-        let undone = entry.settings.marks.contains(Marks::SKIP).then(|| self.ledger.checkpoint());
+        self.ledger.run.may_skip = self.may_skip(index);
+        self.ev.mode.thorough = self.roles[index] == Role::Candidate;
         let mut teardown = Vec::new();
         for fixture in fixtures.iter().filter(|it| !it.is_shared) {
             let value = self.fixture(fixture, holder, &mut teardown);
@@ -257,22 +288,43 @@ impl<'t> Run<'_, 't> {
             arguments.extend(given.iter().copied());
         }
         self.this = self.receivers[entry.parent.unwrap_or_default()];
+        // Rows that are equal may still be changed apart by the hooks that they share.
+        self.ledger.run.counts_own = true;
+        let rows = entry
+            .row
+            .iter()
+            .map(|row| row.value)
+            .filter(|&it| self.ev.heap.get(it).is_some_and(|it| it.changes > 0));
+        rows.for_each(|row| self.ledger.read_value(&self.ev.heap, row, true, entry.call));
+        self.ledger.run.counts_own = false;
         let (_, effects) = self.survey(entry.callback, arguments, entry.call);
         self.ledger.apply_body(&self.ev.heap, &effects, &self.background);
         let cleanups = std::mem::take(&mut self.ev.host.cleanups);
         teardown.splice(..0, cleanups.into_iter().map(|it| Teardown::Callback(it, entry.call)));
         self.tear_down(&hooks, HookKind::AfterEach, teardown, &given, entry.guard);
 
-        if let Some(checkpoint) = undone {
-            self.ledger.forget_resets_since(checkpoint);
-        }
         self.ledger.end_test();
         let (verdict, read) = self.ledger.end();
         if self.roles[index] == Role::Candidate {
-            self.candidates_left -= 1;
             self.overlapping.extend(is_concurrent.then(|| (self.verdicts.len(), read)));
             self.verdicts.push((index, verdict));
         }
+    }
+
+    /// Whether a test may be skipped when some candidate is not.
+    fn may_skip(&self, index: usize) -> bool {
+        let own = &self.ev.host.tests[index].entry;
+        let is_off = |entry: &Entry<'t>| {
+            entry.settings.marks.contains(Marks::SKIP) || entry.callback.is_primitive()
+        };
+        let is_conditional = own.guard.is_some() || !own.settings.conditions.is_empty();
+        let differs = |&candidate: &usize| {
+            let other = &self.ev.host.tests[candidate].entry;
+            is_off(own) && !is_off(other)
+                || own.guard > other.guard
+                || !other.settings.conditions.starts_with(&own.settings.conditions)
+        };
+        (is_off(own) || is_conditional) && self.candidates.iter().any(differs)
     }
 
     /// An object of the runner's that nothing is known about.
@@ -319,6 +371,9 @@ impl<'t> Run<'_, 't> {
             let arguments = given.iter().cycle().take(2).copied().collect();
             let (result, effects) = self.hook(hook, arguments, guard);
             self.ledger.apply(&self.ev.heap, &effects, Phase::Before);
+            if before == HookKind::BeforeAll {
+                self.note_handed_out(&effects);
+            }
             if self.ev.host.runner.calls_hook_results && self.ev.heap.function(result).is_some() {
                 teardown.push(Teardown::Callback(result, hook.call));
             }
@@ -341,7 +396,9 @@ impl<'t> Run<'_, 't> {
         for step in teardown.into_iter().rev() {
             let effects = match step {
                 Teardown::Effects(effects) => effects,
-                Teardown::Callback(callback, at) => self.survey(callback, Values::new(), at).1,
+                Teardown::Callback(callback, at) => {
+                    self.survey(callback, Values::from_iter([context]), at).1
+                }
             };
             self.ledger.apply(&self.ev.heap, &effects, Phase::After);
         }

@@ -97,7 +97,7 @@ pub(super) fn places<'t>(heap: &Heap<'t>, value: Value<'t>, at: Node<'t>) -> Sma
                         if picks(name)
                             && heap
                                 .get(heap.access_root(receiver))
-                                .is_some_and(|it| it.is_data()) =>
+                                .is_some_and(|it| !it.is_external()) =>
                     {
                         Some((receiver, Some(ANY)))
                     }
@@ -117,6 +117,10 @@ pub(super) fn places<'t>(heap: &Heap<'t>, value: Value<'t>, at: Node<'t>) -> Sma
                 pending.push((inner, path));
             }
             None => {
+                // A copy of an unknown object shares all that is below its first level.
+                let gaps = heap[object].history.iter().take(4).filter_map(|&it| heap.term(it));
+                let sources = gaps.filter(|(op, _)| *op == Op::Spread && !path.is_empty());
+                pending.extend(sources.map(|(_, operands)| (operands[0], path.clone())));
                 path.reverse();
                 found.push(Place { object, path });
             }

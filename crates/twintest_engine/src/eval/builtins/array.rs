@@ -40,7 +40,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         arguments: &[Value<'t>],
         call: &Call<'t>,
     ) -> Value<'t> {
-        self.call(&Call::implicit(callback, arguments.into(), call.at))
+        let is_discarded = self.heap.method(call.callee).is_some_and(|(_, name)| name == "forEach");
+        self.call(&Call { is_discarded, ..Call::implicit(callback, arguments.into(), call.at) })
     }
 
     /// The methods that keep going past a conditional element.

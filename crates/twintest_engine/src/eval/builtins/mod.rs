@@ -7,7 +7,7 @@ mod keyed;
 mod string;
 
 use super::value::{Op, Shape, Value, Values};
-use super::{Call, Evaluator, Heap, Host, fuel};
+use super::{Call, EffectKind, Evaluator, Heap, Host, fuel};
 
 /// Whether a global belongs to the language, or keeps as little state as if it did.
 pub(crate) fn is_builtin(name: &str) -> bool {
@@ -136,12 +136,19 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         }
         if let Some((Op::Call, [bind, this, bound @ ..])) = self.heap.term(call.callee)
             && let Some((callee, "bind")) = self.heap.method(*bind)
-            && !self.heap.is_symbolic(callee)
+            && (!self.heap.is_symbolic(callee)
+                || self.heap.method(callee).is_some_and(|(_, name)| is_mutator(name)))
         {
             let arguments = bound.iter().chain(&call.arguments).copied().collect();
             return Some(self.call(&Call { callee, this: *this, arguments, ..call.clone() }));
         }
         let (receiver, name) = self.heap.method(call.callee)?;
+        if let ("call" | "apply", Some((_, method))) = (name, self.heap.method(receiver))
+            && is_mutator(method)
+        {
+            let borrowed = self.member(call.argument(0), method, call.at);
+            return self.call_function_method(borrowed, name, call);
+        }
         if let Some(global) = self.heap.global_name(receiver) {
             return self
                 .call_on_first_argument(global, name, call)
@@ -237,6 +244,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             ("Object", "freeze" | "seal" | "preventExtensions")
                 if !self.heap.is_symbolic(target) =>
             {
+                self.log(EffectKind::Store { object: target, key: target, value: None, since }, at);
                 self.heap[target.object()?].lock = match name {
                     "freeze" => 3,
                     "seal" => 2,

@@ -1,0 +1,246 @@
+//! What a call that is not followed reads, writes and resets.
+
+use super::Alone;
+use super::ledger::{Ledger, Phase, Root, WriteKind};
+use super::place::{Path, Place, places};
+use crate::collect::doubles_action;
+use crate::eval::{Heap, ObjectId, Op, Shape, Value, is_builtin, is_mutator};
+use crate::key::Key;
+use crate::runner::{self, doubles};
+use crate::syntax::{Kind, Node};
+
+/// How the names of methods that reset their receiver begin.
+const RESETS: [&str; 11] = [
+    "reset", "clear", "restore", "init", "set", "remove", "delete", "truncate", "destroy",
+    "dispose", "close",
+];
+
+pub(super) struct Invocation<'a, 't> {
+    pub(super) term: Value<'t>,
+    pub(super) callee: Value<'t>,
+    pub(super) arguments: &'a [Value<'t>],
+    pub(super) is_discarded: bool,
+    pub(super) is_certain: bool,
+    pub(super) at: Node<'t>,
+}
+
+impl<'t> Ledger<'t> {
+    pub(super) fn on_call(&mut self, heap: &Heap<'t>, call: &Invocation<'_, 't>) {
+        let &Invocation { callee, at, .. } = call;
+        if let Some(action) = doubles_action(heap, callee) {
+            return self.on_double(heap, action, call);
+        }
+        self.note_activity(heap, callee);
+        let (root, method) = (heap.chain_root(callee), heap.method(callee));
+        let name = library_of(heap, root);
+        let is_assertion =
+            runner::asserts(name) || runner::asserts_types(name) || is_written_as_assertion(at);
+        self.check_title(heap, call, is_assertion);
+        if is_assertion {
+            return method
+                .into_iter()
+                .for_each(|(_, matcher)| self.on_assertion(heap, matcher, call));
+        }
+        if is_builtin(name) && heap.global_name(root).is_some()
+            || matches!(name, doubles::LIBRARY | doubles::TRACKER)
+        {
+            return;
+        }
+        match (method, heap.shape(callee)) {
+            (Some((receiver, method)), _) => self.on_method(heap, receiver, method, call),
+            (_, Some(Shape::Import { target, name, .. })) => {
+                self.on_imported_call(target.key, Key::of(name), call)
+            }
+            _ => {}
+        }
+        if call.is_discarded && !heap.is_builtin_callee(callee) {
+            call.arguments
+                .iter()
+                .filter_map(|it| it.object())
+                .for_each(|id| self.write_argument(heap, id, at));
+        }
+    }
+
+    fn check_title(&mut self, heap: &Heap<'t>, call: &Invocation<'_, 't>, is_assertion: bool) {
+        let name = match (heap.method(call.callee), heap.shape(call.callee)) {
+            (Some((_, name)), _) | (_, Some(&Shape::Import { name, .. })) => name,
+            _ => "",
+        };
+        let owner = heap.method(call.callee).and_then(|(receiver, _)| heap.method(receiver));
+        if runner::stores_snapshot(
+            owner.map_or(library_of(heap, call.callee), |(_, owner)| owner),
+            name,
+        ) {
+            self.set_apart(Alone::Snapshot, call.at);
+        }
+        let context = self.run.context.object();
+        let holds_context = |&it: &Value<'t>| {
+            it.object() >= context && heap.made_from(it).any(|id| Some(id) == context)
+        };
+        if name == "getState" && is_assertion
+            || name == "getCurrentTest"
+            || call.arguments.iter().any(holds_context)
+        {
+            self.run.verdict.reads_title.get_or_insert(call.at);
+        }
+    }
+
+    fn on_assertion(&mut self, heap: &Heap<'t>, matcher: &str, call: &Invocation<'_, 't>) {
+        if runner::changes_matchers(matcher) {
+            return self.write_for_good(Key::of(call.at.source()), call.at);
+        }
+        let subject = subject_of(heap, call.callee);
+        let mocks = call.arguments.iter().copied().filter(|&it| self.is_mock(heap, it));
+        let mocks: Vec<_> = match subject {
+            Some(subject) if doubles::reads_calls(matcher) => mocks
+                .filter(|_| matcher.ends_with("Before") || matcher.ends_with("After"))
+                .chain([subject])
+                .collect(),
+            Some(subject) if matcher.contains("Snapshot") && self.is_mock(heap, subject) => {
+                vec![subject]
+            }
+            _ => return,
+        };
+        mocks.into_iter().for_each(|mock| self.read_calls(heap, mock, call.at));
+    }
+
+    /// An argument that is written in the call counts for the objects that it holds.
+    fn write_argument(&mut self, heap: &Heap<'t>, argument: ObjectId, call: Node<'t>) {
+        let object = &heap[argument];
+        if object.is_data() && call.contains(object.origin) && !object.shape.is_symbolic() {
+            let is_inside =
+                |inner: Node<'t>| inner != object.origin && object.origin.contains(inner);
+            let held = heap
+                .held_by(argument)
+                .filter(|&it| !call.contains(heap[it].origin) || is_inside(heap[it].origin));
+            held.for_each(|it| self.write_argument(heap, it, call));
+        } else if object.is_data() {
+            self.write_place(
+                heap,
+                &Place { object: argument, path: Path::new() },
+                WriteKind::Presumed,
+                call,
+                false,
+            );
+        }
+    }
+
+    /// Whether a call of this method, made for its effect, resets its receiver.
+    pub(super) fn is_reset(&self, method: &str) -> bool {
+        method == "clear"
+            || self.is_in_hook()
+                && !is_mutator(method)
+                && RESETS.iter().any(|it| method.starts_with(it))
+    }
+
+    fn is_in_hook(&self) -> bool {
+        self.run.is_test() && self.run.phase != Phase::Body
+    }
+
+    fn on_method(
+        &mut self,
+        heap: &Heap<'t>,
+        receiver: Value<'t>,
+        method: &str,
+        call: &Invocation<'_, 't>,
+    ) {
+        let places = places(heap, receiver, call.at);
+        let resets =
+            self.is_reset(method) && is_statement(call.at) && call.is_certain && places.len() == 1;
+        for place in places
+            .into_iter()
+            .filter(|it| !heap.global_name(it.object.into()).is_some_and(is_builtin))
+        {
+            let (object, root) = (&heap[place.object], Root::Object(place.object));
+            if resets {
+                self.reset(root, |it| method != "clear" || it.is_under(&place.path));
+                if let Shape::Import { target, .. } = &object.shape {
+                    self.reset(Root::Module(target.key), |_| true);
+                }
+                // Emptying a collection changes it from how it began. A reset is taken not to.
+                if method == "clear" && object.is_data() {
+                    self.write_place(
+                        heap,
+                        &place,
+                        WriteKind::Certain,
+                        call.at,
+                        self.run.phase == Phase::After,
+                    );
+                }
+            } else if is_mutator(method)
+                || method == "next"
+                || matches!(method, "test" | "exec") && keeps_position(heap, receiver)
+            {
+                self.read(root, |it| object.foreign && it.kind == WriteKind::Certain);
+                self.write_place(heap, &place, WriteKind::Certain, call.at, false);
+            } else if call.is_discarded
+                && !heap.is_builtin_callee(call.callee)
+                && !matches!(method, "then" | "catch" | "finally" | "forEach")
+            {
+                self.write_place(heap, &place, WriteKind::Presumed, call.at, false);
+            }
+        }
+    }
+
+    /// `setLocale('de')` is taken to change its module.
+    fn on_imported_call(&mut self, module: Key, function: Key, call: &Invocation<'_, 't>) {
+        let (root, resets_all) = (Root::Module(module), self.is_in_hook() && is_statement(call.at));
+        self.reset(root, |it| call.is_certain && (resets_all || it.path[..] == [function]));
+        self.read(root, |_| true);
+        let takes_literals =
+            !call.arguments.is_empty() && call.arguments.iter().all(|it| it.is_primitive());
+        if call.is_discarded && takes_literals && !call.at.ancestors().any(is_written_as_assertion)
+        {
+            self.write(
+                root,
+                WriteKind::Presumed,
+                (None, &[function]),
+                call.at,
+                self.run.phase == Phase::After,
+            );
+        }
+    }
+}
+
+/// Whether a call is made for its effect: discarded, or all that a callback does.
+pub(super) fn is_statement(call: Node<'_>) -> bool {
+    call.is_discarded() || call.is_only_result()
+}
+
+/// The global or the module that a chain of accesses and calls starts from.
+pub(super) fn library_of<'t>(heap: &Heap<'t>, value: Value<'t>) -> &'t str {
+    match heap.shape(heap.chain_root(value)) {
+        Some(Shape::Global(name)) => name,
+        Some(Shape::Import { specifier, .. }) => {
+            specifier.trim_start_matches("node:").trim_end_matches("/strict")
+        }
+        _ => "",
+    }
+}
+
+/// The `x` of `expect(x).not.matcher`.
+pub(super) fn subject_of<'t>(heap: &Heap<'t>, matcher: Value<'t>) -> Option<Value<'t>> {
+    heap.term(heap.access_root(matcher))?.1.get(1).copied()
+}
+
+fn is_written_as_assertion(node: Node<'_>) -> bool {
+    node.kind() == Kind::Call && node.chain_root().external_name().is_some_and(runner::asserts)
+}
+
+/// Whether `value` is a regular expression that may have the `g` or `y` flag.
+fn keeps_position<'t>(heap: &Heap<'t>, value: Value<'t>) -> bool {
+    match (heap.shape(value), heap.term(value)) {
+        (Some(Shape::Regex(text)), _) => {
+            text.rsplit('/').next().is_some_and(|flags| flags.contains(['g', 'y']))
+        }
+        (_, Some((Op::New | Op::Call, &[callee, pattern, ref flags @ ..])))
+            if heap.global_name(callee) == Some("RegExp") =>
+        {
+            match flags {
+                [] => keeps_position(heap, pattern),
+                [flags, ..] => flags.as_str().is_none_or(|flags| flags.contains(['g', 'y'])),
+            }
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,110 @@
+//! What setting or deleting a property writes and resets.
+
+use rustc_hash::FxHashSet;
+
+use super::ledger::{Ledger, Phase, Root, Write, WriteKind};
+use super::place::{ANY, Place, key_of, places};
+use crate::eval::{Heap, Value};
+use crate::syntax::{Kind, Node};
+
+#[derive(Clone, Copy)]
+pub(super) struct Store<'t> {
+    pub(super) key: Value<'t>,
+    /// `None` for `delete`.
+    pub(super) value: Option<Value<'t>>,
+    pub(super) at: Node<'t>,
+    pub(super) is_certain: bool,
+    /// It leaves the same state each time that it runs.
+    pub(super) repeats: bool,
+}
+
+impl<'t> Ledger<'t> {
+    pub(super) fn on_store(&mut self, heap: &Heap<'t>, mut place: Place, store: Store<'t>) {
+        let Store { key, value, at, is_certain, repeats } = store;
+        let is_document = heap.global_name(place.object.into()) == Some("document");
+        let empties = match key.as_str() {
+            Some("length") => value == Some(Value::Number(0.0)),
+            Some("innerHTML" | "textContent" | "innerText") => is_document,
+            _ => false,
+        };
+        if !empties {
+            place.path.push(key_of(key));
+        }
+        let is_replaced = |it: &Write<'t>| it.is_under(&place.path) || empties && is_document;
+        if is_certain {
+            self.reset(Root::Object(place.object), is_replaced);
+        }
+        if !heap[place.object].is_external() {
+            return self.write_place(heap, &place, WriteKind::Certain, at, repeats);
+        }
+        let is_same = |it: &Write<'t>| {
+            it.object == Some(place.object)
+                && it.kind == WriteKind::Certain
+                && (is_replaced(it) || it.path == place.path)
+        };
+        let first_write = self.own_ambient_write(is_same);
+        let puts_back = first_write.is_some_and(|first| {
+            (is_certain || has_both_sides(at))
+                && value.is_none_or(|value| is_saved(heap, value, &place, first))
+        });
+        if self.run.phase == Phase::After && !empties || self.run.phase == Phase::Body && puts_back
+        {
+            self.undo(Some(at), is_same);
+            return;
+        }
+        if is_certain {
+            self.reset(Root::Ambient, is_same);
+        }
+        if self.run.phase != Phase::After {
+            self.write(
+                Root::Ambient,
+                WriteKind::Certain,
+                (Some(place.object), &place.path),
+                at,
+                false,
+            );
+        }
+    }
+
+    /// A write through an unknown key may be to anything that the object holds.
+    pub(super) fn write_place(
+        &mut self,
+        heap: &Heap<'t>,
+        place: &Place,
+        kind: WriteKind,
+        at: Node<'t>,
+        repeats: bool,
+    ) {
+        let way = &place.path[..place.path.len().saturating_sub(usize::from(at.kind().is_write()))];
+        if way.contains(&ANY) && heap[place.object].is_data() {
+            let mut seen = FxHashSet::default();
+            for id in self.reach(heap, place.object, at, |id| seen.insert(id)).into_iter().skip(1) {
+                if heap[id].is_data() && !self.owns(heap, id) {
+                    self.write(Root::Object(id), kind, (None, &[ANY]), at, repeats);
+                }
+            }
+        }
+        if !self.owns(heap, place.object) {
+            self.write(Root::Object(place.object), kind, (None, &place.path), at, repeats);
+        }
+    }
+}
+
+/// Whether `store` is one side of `if (saved === undefined) delete x; else x = saved`.
+fn has_both_sides(store: Node<'_>) -> bool {
+    let branch = store.ancestors().take(3).find(|it| it.kind() == Kind::If);
+    branch.is_some_and(|it| {
+        it.children().skip(1).all(|side| side.descendants().any(|it| it.kind().is_write()))
+    })
+}
+
+/// Whether `value` was made from what `place` held before `first_write`.
+fn is_saved<'t>(heap: &Heap<'t>, value: Value<'t>, place: &Place, first_write: Node<'t>) -> bool {
+    heap.made_from(value).any(|id| {
+        let read = heap[id].origin;
+        let is_earlier = !std::ptr::eq(read.tree, first_write.tree)
+            || read.id < first_write.id
+            || read.owner().0 != first_write.owner().0;
+        is_earlier && places(heap, id.into(), read).iter().any(|it| it == place)
+    })
+}
