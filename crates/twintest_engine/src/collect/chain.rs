@@ -199,7 +199,7 @@ fn declare<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, call: &Call<'t>) -> V
             register::register(ev, chain, call);
             if let Some(&child) = ev.host.suites[parent].children.last()
                 && !ev.host.runner.setters.is_empty()
-                && !call.is_discarded()
+                && !call.is_discarded
             {
                 return handle::new(ev, child, call.at);
             }
