@@ -172,6 +172,7 @@ impl<'t> Summarizer<'_, '_, 't> {
                         parent: index,
                         row,
                         declaration: entry.declaration(self.prints.heap),
+                        is_test: self.collector.suites[child].is_test,
                         tests: first_test..first_test,
                         inert: entry.settings.marks.contains(Marks::SKIP),
                         disabled,

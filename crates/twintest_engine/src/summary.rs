@@ -110,6 +110,8 @@ pub struct Suite {
     pub parent: Option<u32>,
     pub row: Option<Box<Row>>,
     pub declaration: Key,
+    /// It stands for a test, and holds its subtests.
+    pub is_test: bool,
     /// Its tests, nested ones included.
     pub tests: std::ops::Range<u32>,
     pub inert: bool,
@@ -191,6 +193,10 @@ impl FileSummary {
     pub fn ancestors(&self, suite: Option<u32>) -> impl Iterator<Item = &Suite> {
         let get = |index: Option<u32>| Some(&self.suites[index? as usize]);
         std::iter::successors(get(suite), move |suite| get(suite.parent))
+    }
+
+    pub(crate) fn is_subtest(&self, test: &Test) -> bool {
+        self.ancestors(test.suite).any(|suite| suite.is_test)
     }
 
     /// The titles of `suite` and its ancestors and then `own`, joined with ` > `.

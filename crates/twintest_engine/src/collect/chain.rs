@@ -75,7 +75,7 @@ pub(super) fn of<'t>(ev: &mut Collection<'t>, value: Value<'t>) -> Option<Chain<
     match as_native(ev, value) {
         Some(Native::Chain(chain)) => return Some(chain.clone()),
         Some(Native::Module) => return ev.host.runner.export("default").map(Chain::new),
-        None => {}
+        Some(Native::Context(_)) | None => {}
     }
     let (Op::Choice, &[condition, then, otherwise]) = ev.heap.term(value)? else { return None };
     let [then, otherwise] = [then, otherwise].map(|side| ev.step(|ev| of(ev, side)));

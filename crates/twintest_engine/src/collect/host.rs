@@ -54,6 +54,8 @@ pub(super) enum Native<'t> {
     /// The runner's module as a whole.
     Module,
     Chain(Chain<'t>),
+    /// The context of a test, whose subtests go in this suite.
+    Context(SuiteId),
 }
 
 impl<'t> Collector<'t> {
@@ -98,6 +100,7 @@ pub(super) fn native<'t>(ev: &mut Collection<'t>, native: Native<'t>, at: Node<'
     let key = match &native {
         Native::Module => Key::default(),
         Native::Chain(chain) => chain.key(),
+        Native::Context(suite) => ev.host.file_key().then(*suite as u64),
     };
     ev.host.natives.push(native);
     ev.native(ev.host.natives.len() as u32 - 1, key, at)
@@ -173,6 +176,12 @@ impl<'t> Host<'t> for Collector<'t> {
                     Some(native(ev, Native::Chain(chain), at))
                 }
             },
+            (Some(&Native::Context(suite)), ..) => {
+                let &(_, api) = ev.host.runner.subtests.iter().find(|(known, _)| *known == name)?;
+                let mut chain = Chain::new(api);
+                chain.suite = Some(suite);
+                Some(native(ev, Native::Chain(chain), at))
+            }
             (_, Some("import.meta"), "vitest") if std::ptr::eq(at.tree, ev.host.tree) => {
                 Some(native(ev, Native::Module, at))
             }

@@ -10,6 +10,7 @@ mod header;
 mod host;
 mod implied;
 mod register;
+mod subtests;
 mod table;
 
 use std::rc::Rc;
@@ -36,6 +37,8 @@ pub(crate) type SuiteId = usize;
 
 pub(crate) struct Suite<'t> {
     pub(crate) entry: Entry<'t>,
+    /// It stands for a test, and holds its subtests.
+    pub(crate) is_test: bool,
     pub(crate) children: Vec<Child>,
     /// Those that run after tests are listed last first.
     pub(crate) hooks: Vec<Hook<'t>>,
@@ -127,6 +130,9 @@ pub(crate) fn collect<'t>(
     ev.host.suites[0].effects = std::mem::take(&mut ev.effects);
     register::finish_suite(&mut ev, 0);
     register::bind_cells(&mut ev);
+    if !ev.host.runner.subtests.is_empty() {
+        subtests::collect(&mut ev);
+    }
     register::drop_shared_wrappers(&mut ev.host);
     implied::after_collecting(&mut ev);
     if project.hook_order == HookOrder::AsWritten {

@@ -24,6 +24,7 @@ impl<'t> Suite<'t> {
     pub(super) fn new(entry: Entry<'t>) -> Suite<'t> {
         Suite {
             entry,
+            is_test: false,
             children: Vec::new(),
             hooks: Vec::new(),
             effects: Vec::new(),
@@ -255,7 +256,7 @@ fn add<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, mut entry: Entry<'t>) -> 
         ev.host.suites[parent].children.push(Child::Suite(id));
         ev.host.suites.push(Suite::new(entry));
         if !ev.host.runner.defers_suites {
-            run_suite(ev, id);
+            run_suite(ev, id, None);
         }
         return true;
     }
@@ -296,7 +297,8 @@ fn add_test<'t>(collector: &mut Collector<'t>, test: Test<'t>) {
     collector.tests.push(test);
 }
 
-fn run_suite(ev: &mut Collection<'_>, id: SuiteId) {
+/// Runs the callback of a suite, with the runner's own argument unless `context` is given.
+pub(super) fn run_suite<'t>(ev: &mut Collection<'t>, id: SuiteId, context: Option<Value<'t>>) {
     let Entry { callback, call: at, guard, ref row, ref settings, .. } = ev.host.suites[id].entry;
     let runner = ev.host.runner;
     if !runner.runs_skipped_suites && settings.marks & (Marks::SKIP | Marks::TODO) == Marks::SKIP {
@@ -305,6 +307,7 @@ fn run_suite(ev: &mut Collection<'_>, id: SuiteId) {
     let mut this = Value::Undefined;
     let arguments = match row {
         Some(row) => row.arguments.clone(),
+        None if context.is_some() => context.into_iter().collect(),
         None if !runner.gives_suites_test => {
             this = handle::new(ev, Child::Suite(id), at);
             Values::from_iter([this])
@@ -356,7 +359,7 @@ pub(super) fn finish_suite(ev: &mut Collection<'_>, suite: SuiteId) {
                 ev.host.work_left = ev.host.work_left.min(1);
             }
             if ev.host.runner.defers_suites {
-                run_suite(ev, child);
+                run_suite(ev, child, None);
             }
             pending.push((child, 0));
         }

@@ -285,12 +285,15 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             return None;
         }
         let has_callback = call.arguments.iter().any(|&it| self.heap.function(it).is_some());
+        // Code that is handed the host's functions is likely to call them.
+        let has_native = call.arguments.iter().any(|&it| self.heap.native(it).is_some());
         let may_be_regex = self
             .heap
             .method(call.callee)
             .is_some_and(|it| it.0 == root.into() && matches!(it.1, "test" | "exec"));
         let reach = if self.mode.eager
             || may_be_regex && self.mode.observe
+            || has_native && !self.mode.survey
             || has_callback
                 && self.is_text(call.argument(0))
                 && call.is_discarded

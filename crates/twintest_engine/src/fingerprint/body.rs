@@ -1,7 +1,9 @@
 //! The keys of a test or hook body.
 
 use super::Fingerprints;
-use super::statements::{self, is_assertion, is_passive_assertion, is_trivial};
+use super::statements::{
+    self, is_asserting_member, is_assertion, is_passive_assertion, is_trivial,
+};
 use super::walk::Walk;
 use super::writer::{Digest, Seen, Tag, Token, Writer, key_of};
 use crate::collect;
@@ -170,7 +172,7 @@ impl<'h, 't> Fingerprints<'h, 't> {
             .collect();
         let step = |(statement, writer): (Node<'t>, Writer<'t>)| Step {
             alpha: self.finish(&writer).alpha.then(fixtures),
-            asserts: statement.descendants().any(is_assertion),
+            asserts: statement.descendants().any(|it| is_assertion(it) || is_asserting_member(it)),
             passive: is_passive_assertion(statement),
         };
         writers.into_iter().map(step).collect()

@@ -62,6 +62,11 @@ pub(super) fn is_assertion(node: Node<'_>) -> bool {
     node.kind() == Kind::Call && matcher_of(node).is_some()
 }
 
+/// Whether this is `t.assert`, `value.should` or `request.expect`.
+pub(super) fn is_asserting_member(node: Node<'_>) -> bool {
+    node.kind() == Kind::Member && crate::runner::asserts(node.text())
+}
+
 /// Whether a statement is an assertion that calls nothing and changes nothing.
 pub(super) fn is_passive_assertion(statement: Node<'_>) -> bool {
     let is_active = |it: Node<'_>| {

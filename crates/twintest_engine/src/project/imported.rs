@@ -46,8 +46,9 @@ pub(super) fn api_module<'t>(
     modules: &'t Modules,
 ) -> Option<&'t str> {
     // Playwright's `expect` and Node's `mock` work under any runner.
-    let needs_its_runner = |&(module, _): &(&str, Node)| {
-        Runner::behind(module).is_some_and(|kind| Runner::of(kind).has_globals)
+    let needs_its_runner = |&(module, names): &(&str, Node)| {
+        let is_callable = |runner: &Runner| runner.test_has_exports && takes_whole(names);
+        Runner::behind(module).map(Runner::of).is_some_and(|it| it.has_globals || is_callable(it))
     };
     source_of_tests(tree, resolver, modules, MAX_HOPS)
         .or_else(|| Some(loads(tree).find(needs_its_runner)?.0))
@@ -72,6 +73,14 @@ fn source_of_tests<'t>(
         let file = sources.find_map(|module| resolver.resolve(&tree.path, module).file)?;
         source_of_tests(modules.get(&file).ok()?, resolver, modules, hops)
     })
+}
+
+/// Whether an import or a declarator names the module as a whole.
+fn takes_whole(names: Node) -> bool {
+    let is_whole =
+        |name: Node| name.kind() == Kind::ImportName && matches!(name.text(), "default" | "*");
+    names.children().any(is_whole)
+        || names.first().kind() == Kind::Binding && names.parts::<2>()[1].kind() == Kind::Call
 }
 
 /// The modules that a file imports or requires at its top, each with the code that names its parts.

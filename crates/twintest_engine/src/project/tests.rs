@@ -2,7 +2,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Discovery, discover};
-use crate::options::Options;
+use crate::options::{Options, RunnerKind};
 use crate::source::{Memory, Source};
 use crate::syntax::Modules;
 
@@ -59,6 +59,24 @@ fn ignore_files_apply_from_above_and_within() {
     assert_eq!(outline(&at("a", &files)), "top.test.js kept.spec.ts x.test.ts");
     assert_eq!(outline(&at("a/out/built.test.ts", &files)), "");
     assert_eq!(outline(&at("a/out", &files)), "built.test.ts");
+}
+
+#[test]
+fn a_file_that_two_runners_claim_is_kept_for_both() {
+    let files = ["jest.config.json: {}", "playwright.config.js: module.exports = {}", "a.spec.js"];
+    let runners: Vec<_> = at("", &files).files[0].projects.iter().map(|it| it.runner).collect();
+    assert_eq!(runners, [RunnerKind::Jest, RunnerKind::Playwright]);
+}
+
+#[test]
+fn the_chosen_runner_wins_over_a_dependency() {
+    let files = memory(&[r#"package.json: {"devDependencies": {"jest": "30"}}"#, "a.test.js"]);
+    let runner = |runner| {
+        discover_in(Arc::clone(&files), Options { runner, ..options("/p".as_ref()) }).files[0]
+            .projects[0]
+            .runner
+    };
+    assert_eq!([None, Some(RunnerKind::Mocha)].map(runner), [RunnerKind::Jest, RunnerKind::Mocha]);
 }
 
 #[cfg(unix)]

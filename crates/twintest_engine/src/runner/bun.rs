@@ -47,5 +47,6 @@ pub(super) const BUN: Runner = Runner {
     given: &[Given::Done],
     defers_suites: true,
     spreads_mixed_rows: true,
+    shares_process: true,
     ..BASE
 };

@@ -36,5 +36,6 @@ pub(super) const MOCHA: Runner = Runner {
     ],
     title_properties: &["test", "currentTest", "runnable", "_runnable"],
     context_is_this: true,
+    shares_process: true,
     ..BASE
 };

@@ -53,6 +53,8 @@ pub(crate) struct Runner {
     pub(crate) gives_suites_test: bool,
     /// The tests that are registered run whenever the file awaits.
     pub(crate) starts_while_collecting: bool,
+    /// Files run one after another in one process, with the same modules and globals.
+    pub(crate) shares_process: bool,
     /// Nothing in a project's settings changes what a file registers or how it is read.
     pub(crate) projects_read_alike: bool,
 
@@ -60,6 +62,8 @@ pub(crate) struct Runner {
     pub(crate) given: &'static [Given],
     /// What the test context has.
     pub(crate) context: &'static [(&'static str, Api)],
+    /// What the test context has for starting tests of its own.
+    pub(crate) subtests: &'static [(&'static str, Api)],
     /// The properties of the test context that tell which test is running.
     pub(crate) title_properties: &'static [&'static str],
     /// The test context is `this`. Each suite has one, which inherits from that of its parent.
@@ -89,9 +93,11 @@ const BASE: Runner = Runner {
     runs_skipped_suites: true,
     gives_suites_test: false,
     starts_while_collecting: false,
+    shares_process: false,
     projects_read_alike: false,
     given: &[],
     context: &[],
+    subtests: &[],
     title_properties: &[],
     context_is_this: false,
     own_fixtures: &[],

@@ -38,6 +38,11 @@ pub(super) const NODE: Runner = Runner {
         ("plan", Api::Library("t.plan")),
         ("mock", Api::Scratch),
     ],
+    subtests: &[
+        ("test", TEST),
+        ("beforeEach", Api::Hook(HookKind::BeforeEach)),
+        ("afterEach", Api::Hook(HookKind::AfterEach)),
+    ],
     title_properties: &["name", "fullName"],
     titles_are_optional: true,
     runs_skipped_suites: false,

@@ -89,5 +89,6 @@ pub(super) const PLAYWRIGHT: Runner = Runner {
     titles_hold_tags: true,
     marks_are_statements: true,
     projects_read_alike: true,
+    shares_process: true,
     ..BASE
 };

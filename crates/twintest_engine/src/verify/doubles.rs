@@ -155,6 +155,9 @@ impl<'t> Ledger<'t> {
             } else if called > cleared {
                 let id = self.new_id();
                 self.run.verdict.writes.push((id, at));
+            } else if cleared == 0 && self.runner.shares_process {
+                // Another file may have called it.
+                self.mark_file(at);
             }
         }
     }

@@ -394,6 +394,28 @@ impl<'t> Ledger<'t> {
         self.visits_left > 0
     }
 
+    /// A write that the files after this one would meet, once it has run.
+    pub(super) fn left_for_other_files(&self, heap: &Heap<'t>) -> Option<Node<'t>> {
+        let is_shared = |root: &Root| {
+            self.runner.shares_process
+                && match *root {
+                    Root::Ambient | Root::Module(_) => true,
+                    Root::Slot(slot) => heap[heap[slot].frame].foreign,
+                    Root::Object(id) => {
+                        heap[id].foreign
+                            || matches!(heap[id].shape, Shape::Import { .. } | Shape::Global(_))
+                    }
+                }
+        };
+        let writes =
+            self.writes.iter().filter(|(root, _)| is_shared(root)).flat_map(|(_, writes)| writes);
+        // What a file does as it loads is part of its context.
+        writes
+            .filter(|it| it.owner != Owner::Suite(0) && it.is_live())
+            .map(|it| it.at)
+            .min_by_key(|at| at.id)
+    }
+
     /// Where a concurrent test writes one of `read`.
     pub(super) fn overlap(&self, read: &FxHashSet<Root>) -> Option<Node<'t>> {
         read.iter().filter_map(|root| self.overlapped.get(root)).copied().min_by_key(|at| at.id)

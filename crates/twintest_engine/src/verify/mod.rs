@@ -87,6 +87,10 @@ pub(crate) fn verify<'t>(ev: &mut Collection<'t>, roles: &[Role]) -> Vec<(usize,
         verdict.alone =
             verdict.alone.or(overlap).or(run.ledger.gave_up.map(|at| (Alone::Limit, at)));
     }
+    if let Some(at) = run.ledger.left_for_other_files(&run.ev.heap) {
+        let file = (run.ev.host.file_key(), at);
+        run.verdicts.iter_mut().for_each(|(_, verdict)| verdict.writes.push(file));
+    }
     run.verdicts
 }
 
@@ -213,12 +217,12 @@ impl<'t> Run<'_, 't> {
         let teardown =
             self.set_up(&hooks, [HookKind::AroundAll, HookKind::BeforeAll], &given, guard);
         let mut index = 0;
-        // Tests after the last candidate can matter only by overlapping it.
-        while let Some(&child) = self.ev.host.suites[id]
-            .children
-            .get(index)
-            .filter(|_| self.verdicts.len() < self.candidates.len() || !self.overlapping.is_empty())
-        {
+        // Tests after the last candidate can matter only by overlapping it, or to other files.
+        while let Some(&child) = self.ev.host.suites[id].children.get(index).filter(|_| {
+            self.verdicts.len() < self.candidates.len()
+                || !self.overlapping.is_empty()
+                || self.ledger.runner.shares_process
+        }) {
             match child {
                 Child::Suite(suite) => self.suite(suite),
                 Child::Test(test)
@@ -396,9 +400,7 @@ impl<'t> Run<'_, 't> {
         for step in teardown.into_iter().rev() {
             let effects = match step {
                 Teardown::Effects(effects) => effects,
-                Teardown::Callback(callback, at) => {
-                    self.survey(callback, Values::from_iter([context]), at).1
-                }
+                Teardown::Callback(callback, at) => self.survey(callback, given.clone(), at).1,
             };
             self.ledger.apply(&self.ev.heap, &effects, Phase::After);
         }

@@ -98,6 +98,12 @@ impl<'a, 't> Removals<'a, 't> {
         if going.iter().any(|&test| scene.test(test).disabled.contains(rule)) {
             return Err(Refusal::HoldsDisabled);
         }
+        if scene
+            .tests(copy.file, copy.subject)
+            .any(|id| scene.files[id.0].is_subtest(scene.test(id)))
+        {
+            return Err(Refusal::Subtest);
+        }
         let titles_stay = self.twins_stay(&going)?;
 
         let no_cuts = Cuts::default();

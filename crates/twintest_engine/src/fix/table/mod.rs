@@ -115,6 +115,8 @@ pub(crate) fn draft_all(file: &File, setting: Setting) -> Vec<Tabulation> {
         let (preview, mut rewrite) = draft(&plain, form, only_worthwhile, imports)?;
         if form != Form::Loop && indices.clone().any(is_wrapped) {
             rewrite = Err(Refusal::Wrapped);
+        } else if file.summary.is_subtest(run[0].1) {
+            rewrite = Err(Refusal::Subtest);
         } else if !run.iter().all(|(_, test, _)| keeps_title(imports.project, form, &test.title)) {
             rewrite = Err(Refusal::TitleChanges);
         }
