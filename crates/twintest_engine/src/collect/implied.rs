@@ -2,7 +2,7 @@
 //! becomes an option, so that it reaches `modifierKey` and can be explained.
 
 use super::{Collection, Entry, Hook, Settings, Suite, SuiteId};
-use crate::eval::Value;
+use crate::eval::{Guarded, Value};
 use crate::reason::Reason;
 use crate::runner::Marks;
 use crate::summary::Title;
@@ -23,6 +23,12 @@ pub(super) fn on_registering<'t>(
         if awaits > 0 {
             settings.set_option("place among the file's awaits", Value::Number(awaits.into()));
         }
+    }
+    if runner.starts_while_collecting
+        && let Some((callback, ..)) =
+            ev.heap.guards(ev.guard).find(|it| matches!(it.1, Guarded::Repeated(_)))
+    {
+        settings.set_option("callback that registers it", Value::Number(callback.0.into()));
     }
     if runner.titles_hold_tags {
         let tags = title.text.split_whitespace().filter(|word| word.starts_with('@'));

@@ -261,6 +261,8 @@ fn add<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, mut entry: Entry<'t>) -> 
         return true;
     }
     let repeats = ev.heap.guards(entry.guard).filter_map(|(guard, kind, _)| match kind {
+        // Each call of the callback registers the same tests, and they run.
+        Guarded::Repeated(Reason::UnknownWrapper) if ev.host.runner.starts_while_collecting => None,
         Guarded::Repeated(reason) => Some((reason, ev.heap[guard].origin)),
         _ => None,
     });
