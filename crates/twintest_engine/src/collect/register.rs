@@ -218,8 +218,11 @@ fn row_title<'t>(ev: &mut Collection<'t>, template: &Title, row: &Row<'t>) -> Ti
     let (style, index) = (ev.host.project.title_style, row.index as usize);
     let is_one_cell = style.follows_arguments() && row.arguments[..] == [row.value];
     let format = |data: Data| {
-        let is_wrapped = is_one_cell && matches!(data, Data::Array(_));
-        let data = if is_wrapped { Data::Array(vec![data]) } else { data };
+        let data = match data {
+            Data::Array(_) if is_one_cell => Data::Array(vec![data]),
+            Data::Undefined | Data::Null if row.takes_context => Data::Array(Vec::new()),
+            _ => data,
+        };
         title::format(style, &template.text, &data, index)
     };
     if !template.known || !template.text.contains(['%', '$']) {

@@ -109,7 +109,12 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             Shape::Global(global) if name == "name" && super::is_builtin(global) => {
                 Some(Value::String(global))
             }
-            Shape::Global("Number") => super::builtins::number_constant(name).map(Value::Number),
+            Shape::Global(global @ ("Number" | "Math")) => {
+                super::builtins::number::constant(global, name).map(Value::Number)
+            }
+            Shape::Term { op: Op::Call | Op::New, .. } => {
+                self.exotic_member(value, name).or_else(|| H::member(self, value, name, at))
+            }
             _ => H::member(self, value, name, at),
         }
     }

@@ -29,9 +29,10 @@ use std::path::Path;
 use oxc_allocator::Allocator;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use builtins::number::{parse_float, parse_int};
 pub(crate) use builtins::{is_builtin, is_mutator, makes_iterator};
 pub(crate) use call::Call;
-pub(crate) use data::Data;
+pub(crate) use data::{Data, Exotic};
 use fuel::Fuel;
 pub(crate) use heap::Heap;
 pub(crate) use scope::{Env, Origin, SlotId};

@@ -32,13 +32,18 @@ impl<'t> Fingerprints<'_, 't> {
                 Movable::new(node, key, function, &inlined, &mut aliases)
             })
             .collect();
-        let mut order = Vec::new();
+        // Statements that differ only in their variables go by where those are met elsewhere.
+        let (mut order, mut placed, anchored) = (Vec::new(), Ranks::default(), anchored(&pending));
         while !pending.is_empty() {
             let is_free = |&index: &usize| {
                 pending[..index].iter().all(|earlier| earlier.swaps_with(&pending[index]))
             };
-            let next =
-                (0..pending.len()).filter(is_free).min_by_key(|&index| pending[index].key)?;
+            let rank = |it: &Symbol<'t>| (placed.of(it), anchored.of(it));
+            let ranks = |index: usize| pending[index].mentions.iter().map(rank);
+            let next = (0..pending.len()).filter(is_free).min_by(|&a, &b| {
+                pending[a].key.cmp(&pending[b].key).then_with(|| ranks(a).cmp(ranks(b)))
+            })?;
+            placed.add(&pending[next]);
             order.push(pending.remove(next).node);
         }
         Some(self.key_of_statements(body, &inlined, &order))
@@ -59,6 +64,32 @@ impl<'t> Fingerprints<'_, 't> {
     }
 }
 
+/// Numbers variables in the order in which they are met.
+#[derive(Default)]
+struct Ranks<'t>(FxHashMap<Symbol<'t>, usize>);
+
+impl<'t> Ranks<'t> {
+    fn add(&mut self, statement: &Movable<'t>) {
+        for &variable in &statement.mentions {
+            let next = self.0.len();
+            self.0.entry(variable).or_insert(next);
+        }
+    }
+
+    fn of(&self, variable: &Symbol<'t>) -> usize {
+        self.0.get(variable).copied().unwrap_or(usize::MAX)
+    }
+}
+
+/// Ranks the variables of the fixed statements, in an order that swaps do not disturb.
+fn anchored<'t>(statements: &[Movable<'t>]) -> Ranks<'t> {
+    let mut fixed: Vec<_> = statements.iter().filter(|it| it.is_fixed).collect();
+    fixed.sort_by_key(|it| it.is_passive.then_some(it.key));
+    let mut ranks = Ranks::default();
+    fixed.into_iter().for_each(|it| ranks.add(it));
+    ranks
+}
+
 /// The straight-line constants that are read once, with no call, write or `await` before that.
 pub(super) fn inlined(function: Node<'_>) -> Inlined<'_> {
     let mut inlined = Inlined::default();
@@ -77,8 +108,9 @@ pub(super) fn inlined(function: Node<'_>) -> Inlined<'_> {
         let Some(symbol) = name.symbol().filter(|_| !initializer.is_callable()) else { continue };
         let mut reads = symbol.mentions().filter(|&it| it != name);
         let (Some(read), None) = (reads.next(), reads.next()) else { continue };
+        let goal = Goal { read, is_literal: initializer.is_literal_data() };
         let reached =
-            steps[index + 1..].iter().try_for_each(|&step| run_until(step, read, &inlined));
+            steps[index + 1..].iter().try_for_each(|&step| run_until(step, goal, &inlined));
         if read.owner() == (function, true) && reached == ControlFlow::Break(true) {
             inlined.insert(symbol, initializer);
         }
@@ -86,18 +118,33 @@ pub(super) fn inlined(function: Node<'_>) -> Inlined<'_> {
     inlined
 }
 
+/// The one place where a constant is read.
+#[derive(Clone, Copy)]
+struct Goal<'t> {
+    read: Node<'t>,
+    /// A literal may move past the `expect(..)` whose matcher it is given to.
+    is_literal: bool,
+}
+
 /// Goes through `node` as it would run. Breaks with true at `goal`, and false at an effect.
-fn run_until<'t>(node: Node<'t>, goal: Node<'t>, inlined: &Inlined<'t>) -> ControlFlow<bool> {
+fn run_until<'t>(node: Node<'t>, goal: Goal<'t>, inlined: &Inlined<'t>) -> ControlFlow<bool> {
     let moved = |it: Node<'t>| inlined.get(&it.symbol()?).copied();
     match (node.kind(), moved(node)) {
-        _ if node == goal => return ControlFlow::Break(true),
+        _ if node == goal.read => return ControlFlow::Break(true),
         (Kind::Function, _) => return ControlFlow::Continue(()),
         (Kind::Declarator, _) if moved(node.first()).is_some() => return ControlFlow::Continue(()),
         (_, Some(initializer)) => return run_until(initializer, goal, inlined),
         _ => node.children().try_for_each(|child| run_until(child, goal, inlined))?,
     }
     let kind = node.kind();
-    if kind.is_invocation() || kind.is_write() || kind == Kind::Await {
+    let is_passed = goal.is_literal
+        && kind == Kind::Call
+        && node.first().external_name() == Some("expect")
+        && node
+            .ancestors()
+            .find(|&it| it != node && it.kind() != Kind::Member)
+            .is_some_and(|it| it.kind() == Kind::Call && it.contains(goal.read));
+    if kind.is_invocation() && !is_passed || kind.is_write() || kind == Kind::Await {
         ControlFlow::Break(false)
     } else {
         ControlFlow::Continue(())
@@ -113,6 +160,9 @@ struct Aliases<'t> {
 struct Movable<'t> {
     node: Node<'t>,
     key: Key,
+    /// The variables that it names, in order.
+    mentions: Vec<Symbol<'t>>,
+    /// Those, and the ones that they may hold.
     variables: Vec<Symbol<'t>>,
     /// It awaits, asserts, jumps, or uses something from outside the body.
     is_fixed: bool,
@@ -157,10 +207,11 @@ impl<'t> Movable<'t> {
                 };
             }
         }
+        let mentions = variables.clone();
         if !is_passive {
             aliases.join(&mut variables);
         }
-        Movable { node, key, variables, is_fixed, is_passive }
+        Movable { node, key, mentions, variables, is_fixed, is_passive }
     }
 
     fn swaps_with(&self, later: &Movable<'t>) -> bool {

@@ -7,7 +7,7 @@ use oxc_ecmascript::StringToNumber;
 use oxc_syntax::identifier::is_identifier_part;
 use oxc_syntax::number::ToJsString;
 
-use crate::eval::Data;
+use crate::eval::{Data, Exotic, parse_float, parse_int};
 
 /// How a project's runner formats titles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -140,22 +140,23 @@ impl Title<'_> {
             (b'c', _) => String::new(),
             (b's' | b'd' | b'i', Data::BigInt(digits)) => format!("{digits}n"),
             (b's', Data::Number(number)) if is_negative_zero(*number) => "-0".to_owned(),
-            (b's', Data::Object(_)) if property(cell, "toString").is_some() => return None,
-            (b's', Data::Object(_)) | (b'o' | b'O', _) => self.inspect(cell)?,
+            (b's', _) if has_default_text(cell) => self.inspect(cell)?,
+            (b'o' | b'O', _) => self.inspect(cell)?,
             (b's', _) => string(cell)?,
             (b'j', _) => cell.to_json()?.unwrap_or_else(|| "undefined".to_owned()),
             (_, Data::Function { .. }) => "NaN".to_owned(),
             (b'd', Data::Null | Data::Bool(false)) => "0".to_owned(),
             (b'd', Data::Bool(true)) => "1".to_owned(),
             (b'd', _) => string(cell)?.as_str().trim().string_to_number().to_js_string(),
-            (b'i', _) => parse_int(&string(cell)?).to_js_string(),
+            (b'i', _) => parse_int(&string(cell)?, 0)?.to_js_string(),
             _ => parse_float(&string(cell)?).to_js_string(),
         })
     }
 
     /// A cell that no placeholder took.
     fn spare(&self, cell: &Data) -> Option<String> {
-        let is_object = matches!(cell, Data::Array(_) | Data::Object(_) | Data::Regex(_));
+        let is_object =
+            matches!(cell, Data::Array(_) | Data::Object(_) | Data::Regex(_) | Data::Exotic(_));
         Some(format!(" {}", if is_object { self.inspect(cell)? } else { string(cell)? }))
     }
 
@@ -193,7 +194,9 @@ impl Title<'_> {
         let cell = || index(path).and_then(|at| self.cells.get(at)).cloned();
         match self.cells.first() {
             _ if path.is_empty() => None,
-            Some(first @ (Data::Object(_) | Data::Regex(_) | Data::Unknown)) => {
+            Some(first @ (Data::Object(_) | Data::Regex(_) | Data::Exotic(_) | Data::Unknown))
+                if !matches!(first, Data::Exotic(Exotic::Symbol(_))) =>
+            {
                 let found =
                     path.split('.').try_fold(first.clone(), |value, name| property(&value, name));
                 Some(found.or_else(cell).unwrap_or(Data::Undefined))
@@ -233,10 +236,42 @@ fn property(value: &Data, name: &str) -> Option<Data> {
         }
         (Data::Function { name, .. }, "name") => Data::String(name.clone()),
         (_, "") => return None,
+        (Data::Exotic(exotic), _) => exotic_property(exotic, name).unwrap_or(Data::Unknown),
         (Data::Function { .. } | Data::Regex(_) | Data::Unknown, _) => Data::Unknown,
         _ => return None,
     };
     Some(found).filter(|found| *found != Data::Undefined)
+}
+
+fn exotic_property(value: &Exotic, key: &str) -> Option<Data> {
+    Some(match (value, key) {
+        (Exotic::Instance { entries, .. }, _)
+            if let Some((_, own)) = entries.iter().find(|it| &*it.0 == key) =>
+        {
+            own.clone()
+        }
+        (Exotic::Error { name: text, .. }, "name")
+        | (Exotic::Error { message: text, .. }, "message") => Data::String(text.clone()),
+        (Exotic::TypedArray { items, .. }, "length") | (Exotic::Set(items), "size") => {
+            Data::Number(items.len() as f64)
+        }
+        (Exotic::Map(pairs), "size") => Data::Number(pairs.len() as f64),
+        // A digit that is no property names a cell.
+        (Exotic::TypedArray { items, .. }, _) => {
+            items.get(index(key)?).cloned().unwrap_or(Data::Undefined)
+        }
+        _ => index(key).map(|_| Data::Undefined)?,
+    })
+}
+
+/// Whether it is an object whose `toString` is the one that all objects have.
+fn has_default_text(value: &Data) -> bool {
+    match value {
+        Data::Object(entries) | Data::Exotic(Exotic::Instance { entries, .. }) => {
+            entries.iter().all(|(key, _)| &**key != "toString")
+        }
+        _ => matches!(value, Data::Exotic(Exotic::Set(_) | Exotic::Map(_))),
+    }
 }
 
 /// `String(value)`.
@@ -246,36 +281,24 @@ fn string(value: &Data) -> Option<String> {
         Data::Null => "null".to_owned(),
         Data::Bool(flag) => flag.to_string(),
         Data::Number(number) => number.to_js_string(),
-        Data::BigInt(text) | Data::String(text) | Data::Regex(text) => text.to_string(),
-        Data::Array(items) => {
+        Data::BigInt(text)
+        | Data::String(text)
+        | Data::Regex(text)
+        | Data::Exotic(Exotic::Symbol(text)) => text.to_string(),
+        Data::Exotic(Exotic::Error { name, message }) if message.is_empty() => name.to_string(),
+        Data::Exotic(Exotic::Error { name, message }) => format!("{name}: {message}"),
+        Data::Exotic(Exotic::Set(_)) => "[object Set]".to_owned(),
+        Data::Exotic(Exotic::Map(_)) => "[object Map]".to_owned(),
+        Data::Array(items) | Data::Exotic(Exotic::TypedArray { items, .. }) => {
             let part = |item: &Data| match item {
                 Data::Undefined | Data::Null => Some(String::new()),
                 _ => string(item),
             };
             items.iter().map(part).collect::<Option<Vec<_>>>()?.join(",")
         }
-        Data::Object(_) if property(value, "toString").is_none() => "[object Object]".to_owned(),
+        _ if has_default_text(value) => "[object Object]".to_owned(),
         _ => return None,
     })
-}
-
-fn parse_int(text: &str) -> f64 {
-    let text = text.trim_start();
-    let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
-    let text = text.strip_prefix(['-', '+']).unwrap_or(text);
-    let (skip, radix) =
-        if text.starts_with("0x") || text.starts_with("0X") { (2, 16) } else { (0, 10) };
-    let digits = text[skip..].chars().take_while(|char| char.is_digit(radix)).count();
-    if digits == 0 { f64::NAN } else { sign * (&text[..skip + digits]).string_to_number() }
-}
-
-fn parse_float(text: &str) -> f64 {
-    let text = text.trim_start();
-    if text.strip_prefix(['-', '+']).unwrap_or(text).starts_with("Infinity") {
-        return if text.starts_with('-') { f64::NEG_INFINITY } else { f64::INFINITY };
-    }
-    let length = text.bytes().take_while(|byte| b"0123456789+-.eE".contains(byte)).count();
-    (1..=length).rev().find_map(|end| text[..end].parse().ok()).unwrap_or(f64::NAN)
 }
 
 #[cfg(test)]

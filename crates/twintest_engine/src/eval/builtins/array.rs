@@ -124,14 +124,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             }
             "toString" => return self.to_text(array).map(Value::String),
             "at" => {
-                let index = first.to_number()?.trunc();
-                let index = if index < 0.0 { index + length as f64 } else { index };
                 return Some(
-                    elements
-                        .get(index as usize)
-                        .copied()
-                        .filter(|_| index >= 0.0)
-                        .unwrap_or_default(),
+                    super::index_at(first, length)?.map_or(Value::Undefined, |at| elements[at]),
                 );
             }
             "includes" | "indexOf" if call.arguments.len() == 1 && first == first => {
@@ -170,10 +164,17 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 );
                 elements[start..end.max(start)].to_vec()
             }
-            "flat" if call.arguments.is_empty() || first == Value::Number(1.0) => {
-                let mut flat = Vec::new();
-                elements.into_iter().try_for_each(|it| self.flatten_into(&mut flat, it, call))?;
-                flat
+            "flat" => {
+                let depth = if first == Value::Undefined { 1.0 } else { first.to_number()? };
+                for _ in 0..depth as usize {
+                    let nested = std::mem::take(&mut elements);
+                    nested.iter().try_for_each(|&it| self.flatten_into(&mut elements, it, call))?;
+                    self.fuel.afford(1 + elements.len() / 4)?;
+                    if elements.iter().all(|&it| self.heap.is_array(it) == Some(false)) {
+                        break;
+                    }
+                }
+                elements
             }
             "toSorted" => self.sorted(elements, first, call)?,
             "toReversed" => {

@@ -3,8 +3,14 @@
 //! Each answers `None` when its operands do not settle its result, and the call then stays a term.
 
 mod array;
+mod exotic;
+mod json;
 mod keyed;
+pub(super) mod number;
+mod regex;
 mod string;
+
+use oxc_ecmascript::ToInt32;
 
 use super::value::{Op, Shape, Value, Values};
 use super::{Call, EffectKind, Evaluator, Heap, Host, fuel};
@@ -96,20 +102,6 @@ pub(crate) fn makes_iterator(name: &str) -> bool {
     matches!(name, "keys" | "values" | "entries" | "matchAll")
 }
 
-pub(super) fn number_constant(name: &str) -> Option<f64> {
-    Some(match name {
-        "NaN" => f64::NAN,
-        "POSITIVE_INFINITY" => f64::INFINITY,
-        "NEGATIVE_INFINITY" => f64::NEG_INFINITY,
-        "MAX_SAFE_INTEGER" => 9_007_199_254_740_991.0,
-        "MIN_SAFE_INTEGER" => -9_007_199_254_740_991.0,
-        "MAX_VALUE" => f64::MAX,
-        "MIN_VALUE" => 5e-324,
-        "EPSILON" => f64::EPSILON,
-        _ => return None,
-    })
-}
-
 impl<'t> Heap<'t> {
     /// Whether `callee` is a function of the language, worked out or not.
     pub(crate) fn is_builtin_callee(&self, callee: Value<'t>) -> bool {
@@ -173,7 +165,11 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 self.call_array_method(receiver, name, call)
             }
             _ if name == "toString" && call.arguments.is_empty() && !receiver.is_nullish() => {
-                self.to_text(receiver).map(Value::String)
+                self.text_or_symbol(receiver)
+            }
+            (Value::Number(number), _) => {
+                let argument = self.known(call.argument(0)).to_number()?;
+                Some(self.string(&number::format(number, name, argument)?))
             }
             _ => None,
         }
@@ -205,9 +201,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     }
 
     fn call_global(&mut self, name: &str, call: &Call<'t>) -> Option<Value<'t>> {
-        if !matches!(name, "Set" | "Map" | "Array" | "String" | "Number" | "Boolean")
-            || self.mode.survey
-        {
+        if self.mode.survey || !is_builtin(name) {
             return None;
         }
         let first = self.known(call.argument(0));
@@ -219,11 +213,38 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 Some(self.array(vec![hole; length], call.at))
             }
             ("Array", ..) => Some(self.array(call.arguments.to_vec(), call.at)),
-            ("String", false, 1) => self.to_text(first).map(Value::String),
+            ("String", false, 1) => self.text_or_symbol(first),
             ("Number", false, 1) => first.to_number().map(Value::Number),
             ("Boolean", false, _) => self.to_bool(first).map(Value::Bool),
+            ("BigInt", false, 1) => match first {
+                Value::Number(it) if number::is_safe_integer(it) => {
+                    self.to_text(first).map(Value::BigInt)
+                }
+                _ => None,
+            },
+            ("parseInt", false, _) => {
+                let radix = self.known(call.argument(1)).to_number()?.to_int_32();
+                number::parse_int(self.short_text(first)?, radix).map(Value::Number)
+            }
+            ("parseFloat", false, _) => {
+                Some(Value::Number(number::parse_float(self.short_text(first)?)))
+            }
+            ("encodeURIComponent", false, _) => {
+                let text = self.short_text(first)?;
+                Some(self.string(&string::encode_uri_component(text)))
+            }
             _ => None,
         }
+    }
+
+    /// `String(value)`, paid for by its length.
+    fn short_text(&mut self, value: Value<'t>) -> Option<&'t str> {
+        self.to_text(value)
+            .filter(|it| it.len() <= fuel::MAX_LENGTH && self.fuel.spend(it.len() / 16))
+    }
+
+    fn numbers(&mut self, call: &Call<'t>) -> Option<Vec<f64>> {
+        call.arguments.iter().map(|&it| self.known(it).to_number()).collect()
     }
 
     fn length_argument(&mut self, length: Value<'t>) -> Option<usize> {
@@ -316,33 +337,30 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             ("Array", "from") => self.array_from(call),
             ("Promise", "resolve") => Some(self.term(Op::Promise, [first], at)),
             ("JSON", "stringify") if call.arguments.len() == 1 => {
-                let json = self.data_at_hand(first, fuel::MAX_LENGTH / 10).to_json()?;
+                let json = self.plain_data(first, fuel::MAX_LENGTH / 10).to_json()?;
                 Some(json.map_or(Value::Undefined, |json| self.string(&json)))
             }
-            ("Math", _) => {
-                let numbers: Option<Vec<_>> =
-                    call.arguments.iter().map(|&it| self.known(it).to_number()).collect();
-                math(name, &numbers?).map(Value::Number)
+            ("JSON", "parse") if call.arguments.len() == 1 => {
+                let text = self.known(first).as_str()?;
+                self.parse_json(text, at)
             }
+            ("Math", _) => number::math(name, &self.numbers(call)?).map(Value::Number),
+            ("Number", "parseInt" | "parseFloat") => self.call_global(name, call),
+            ("Number", _) => {
+                let value = Some(self.known(first)).filter(|&it| !self.heap.is_symbolic(it))?;
+                number::classify(name, value).map(Value::Bool)
+            }
+            ("String", _) => self.call_string_function(name, call),
             _ => None,
         }
     }
 }
 
-fn math(name: &str, numbers: &[f64]) -> Option<f64> {
-    if numbers.iter().any(|number| number.is_nan()) {
-        return None;
-    }
-    Some(match (name, numbers) {
-        ("abs", [x]) => x.abs(),
-        ("ceil", [x]) => x.ceil(),
-        ("floor", [x]) => x.floor(),
-        ("trunc", [x]) => x.trunc(),
-        ("pow", [x, y]) if y.is_finite() => x.powf(*y),
-        ("max", _) => numbers.iter().copied().max_by(f64::total_cmp)?,
-        ("min", _) => numbers.iter().copied().min_by(f64::total_cmp)?,
-        _ => return None,
-    })
+/// The index that `at(argument)` reads in a sequence. The outer `None` is for not knowing.
+fn index_at(argument: Value<'_>, length: usize) -> Option<Option<usize>> {
+    let index = argument.to_number()?.trunc() as i64;
+    let index = if index < 0 { index + length as i64 } else { index };
+    Some(usize::try_from(index).ok().filter(|&index| index < length))
 }
 
 /// The index that a relative position such as `-1` stands for in a sequence.

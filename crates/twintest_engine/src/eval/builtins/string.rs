@@ -1,10 +1,30 @@
-//! The methods of strings, and the regular expressions that JavaScript and Rust agree on.
+//! The methods of strings, and the functions that make them.
 
-use regex_lite::{Regex, RegexBuilder};
+use oxc_ecmascript::ToUint32;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::position;
-use crate::eval::value::{Shape, Value};
+use crate::eval::value::Value;
 use crate::eval::{Call, Evaluator, Host, fuel};
+
+pub(super) fn is_space(char: char) -> bool {
+    oxc_syntax::identifier::is_white_space(char)
+        || oxc_syntax::line_terminator::is_line_terminator(char)
+}
+
+pub(super) fn encode_uri_component(text: &str) -> String {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+        .remove(b'-')
+        .remove(b'_')
+        .remove(b'.')
+        .remove(b'!')
+        .remove(b'~')
+        .remove(b'*')
+        .remove(b'\'')
+        .remove(b'(')
+        .remove(b')');
+    utf8_percent_encode(text, ESCAPED).to_string()
+}
 
 impl<'t, H: Host<'t>> Evaluator<'t, H> {
     pub(super) fn call_string_method(
@@ -15,10 +35,6 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     ) -> Option<Value<'t>> {
         let [first, second] = [0, 1].map(|index| self.known(call.argument(index)));
         self.fuel.afford(text.len() / 16)?;
-        let is_space = |it: char| {
-            oxc_syntax::identifier::is_white_space(it)
-                || oxc_syntax::line_terminator::is_line_terminator(it)
-        };
         let made = match (name, call.arguments.len()) {
             ("toString" | "valueOf", _) => text.to_owned(),
             ("toUpperCase", _) => text.to_uppercase(),
@@ -29,9 +45,28 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             ("includes", 1) => return Some(Value::Bool(text.contains(first.as_str()?))),
             ("startsWith", 1) => return Some(Value::Bool(text.starts_with(first.as_str()?))),
             ("endsWith", 1) => return Some(Value::Bool(text.ends_with(first.as_str()?))),
-            ("indexOf", 1) => {
-                let index = text.find(first.as_str()?).map(|at| text[..at].encode_utf16().count());
+            ("indexOf" | "lastIndexOf", 1) => {
+                let part = first.as_str()?;
+                let at = if name == "indexOf" { text.find(part) } else { text.rfind(part) };
+                let index = at.map(|at| text[..at].encode_utf16().count());
                 return Some(index.map_or(Value::Number(-1.0), Value::from));
+            }
+            ("charCodeAt" | "codePointAt", _) => {
+                let index = first.to_number().filter(|it| *it >= 0.0 || it.is_nan())?;
+                let mut units = text.encode_utf16().skip(index as usize).peekable();
+                let unit = u32::from(*units.peek()?);
+                let point = char::decode_utf16(units).next()?.map_or(unit, u32::from);
+                return Some(Value::Number(if name == "charCodeAt" { unit } else { point }.into()));
+            }
+            ("localeCompare", 1) => return collate(text, first.as_str()?).map(Value::Number),
+            ("concat", _) => {
+                let parts = [Value::String(text)].into_iter().chain(call.arguments.iter().copied());
+                return Some(self.concat(parts.collect(), call.at)).filter(|it| it.is_primitive());
+            }
+            ("at", 1) => {
+                let units: Vec<u16> = text.encode_utf16().collect();
+                let index = super::index_at(first, units.len())??;
+                String::from_utf16(&units[index..=index]).ok()?
             }
             ("split", 1) => {
                 let parts = self.split(text, first)?.into_iter().map(Value::String).collect();
@@ -68,89 +103,55 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 }
                 String::from_utf16(&units[start..end.max(start)]).ok()?
             }
-            ("replace" | "replaceAll", 2) => {
-                self.replace(text, first, second.as_str()?, name == "replaceAll")?
-            }
+            ("replace" | "replaceAll", 2) => self.replace(text, name == "replaceAll", call)?,
             _ => return None,
         };
         (made.len() <= fuel::MAX_LENGTH && self.fuel.spend(made.len() / 16))
             .then(|| self.string(&made))
     }
 
-    fn split(&mut self, text: &'t str, separator: Value<'t>) -> Option<Vec<&'t str>> {
-        match (separator, self.heap.shape(separator)) {
-            (Value::String(""), _) => {
-                text.is_ascii().then(|| text.split_inclusive(|_| true).collect())
-            }
-            (Value::String(separator), _) => Some(text.split(separator).collect()),
-            (_, Some(&Shape::Regex(literal))) => {
-                let regex = self.regex(literal, text)?;
-                (regex.captures_len() == 1 && regex.find_iter(text).all(|it| !it.is_empty()))
-                    .then(|| regex.split(text).collect())
-            }
-            _ => None,
-        }
-    }
-
-    fn replace(
+    /// `String.raw`, `String.fromCharCode` and `String.fromCodePoint`.
+    pub(super) fn call_string_function(
         &mut self,
-        text: &'t str,
-        pattern: Value<'t>,
-        replacement: &str,
-        all: bool,
-    ) -> Option<String> {
-        if replacement.contains('$') || text.len() * replacement.len() > fuel::MAX_LENGTH * 100 {
-            return None;
+        name: &str,
+        call: &Call<'t>,
+    ) -> Option<Value<'t>> {
+        if name == "raw" {
+            let raw = *self.heap.settled(call.argument(0))?.properties.get("raw")?;
+            let texts = self.certain_elements(raw).filter(|it| it.len() == call.arguments.len())?;
+            let parts = call.arguments.iter().zip(texts).flat_map(|(&cell, text)| [cell, text]);
+            return Some(self.concat(parts.skip(1).collect(), call.at))
+                .filter(|it| it.is_primitive());
         }
-        match (pattern, self.heap.shape(pattern)) {
-            (Value::String(pattern), _) if !pattern.is_empty() => {
-                Some(text.replacen(pattern, replacement, if all { usize::MAX } else { 1 }))
+        let codes = self.numbers(call)?.into_iter();
+        let text = match name {
+            "fromCharCode" => {
+                String::from_utf16(&codes.map(|it| it.to_uint_32() as u16).collect::<Vec<_>>())
+                    .ok()?
             }
-            (_, Some(&Shape::Regex(literal))) => {
-                let limit = usize::from(!literal.rsplit('/').next()?.contains('g'));
-                let regex = self
-                    .regex(literal, text)
-                    .filter(|it| it.find_iter(text).all(|it| !it.is_empty()))?;
-                Some(regex.replacen(text, limit, replacement).into_owned())
+            "fromCodePoint" => {
+                let point = |code: f64| {
+                    char::from_u32(code as u32).filter(|&it| f64::from(u32::from(it)) == code)
+                };
+                codes.map(point).collect::<Option<_>>()?
             }
-            _ => None,
-        }
-    }
-
-    pub(super) fn test_regex(&mut self, literal: &'t str, subject: Value<'t>) -> Option<Value<'t>> {
-        let subject = self.known(subject).as_str()?;
-        let keeps_state = literal.rsplit('/').next()?.contains('g');
-        (!keeps_state)
-            .then(|| self.regex(literal, subject))?
-            .map(|regex| Value::Bool(regex.is_match(subject)))
-    }
-
-    /// The regular expression, if it matches `subject` as JavaScript's would.
-    fn regex(&mut self, literal: &'t str, subject: &str) -> Option<&Regex> {
-        if !subject.is_ascii()
-            || subject.contains('\r')
-            || !self.fuel.spend(subject.len() * literal.len() / 16)
-        {
-            return None;
-        }
-        self.regexes.entry(literal).or_insert_with(|| compile(literal)).as_ref()
+            _ => return None,
+        };
+        Some(self.string(&text))
     }
 }
 
-fn compile(literal: &str) -> Option<Regex> {
-    let (source, flags) = literal[1..].rsplit_once('/')?;
-    // Rust gives these another meaning. What it does not support fails to compile.
-    let differs = [
-        "[]", "[^]", "[[", "&&", "--", "~~", r"\<", r"\>", r"\A", r"\z", r"\a", r"\u", r"\x{",
-        r"\b{",
-    ];
-    if flags.contains(['y', 'v']) || differs.iter().any(|it| source.contains(it)) {
-        return None;
-    }
-    RegexBuilder::new(source)
-        .case_insensitive(flags.contains('i'))
-        .multi_line(flags.contains('m'))
-        .dot_matches_new_line(flags.contains('s'))
-        .build()
-        .ok()
+/// `a.localeCompare(b)`, where a letter or digit of ASCII settles it, as it does in English.
+fn collate(a: &str, b: &str) -> Option<f64> {
+    let differs = |(a, b): &(u8, u8)| !a.eq_ignore_ascii_case(b);
+    let order = match a.bytes().zip(b.bytes()).find(differs) {
+        _ if a == b => std::cmp::Ordering::Equal,
+        _ if !a.bytes().chain(b.bytes()).all(|it| matches!(it, b' '..=b'~')) => return None,
+        Some((a, b)) if a.is_ascii_alphanumeric() && b.is_ascii_alphanumeric() => {
+            a.to_ascii_lowercase().cmp(&b.to_ascii_lowercase())
+        }
+        None if a.len() != b.len() => a.len().cmp(&b.len()),
+        _ => return None,
+    };
+    Some((order as i8).into())
 }

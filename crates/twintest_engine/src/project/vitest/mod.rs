@@ -168,9 +168,9 @@ fn config_in(context: &Context, folder: &Path) -> Option<PathBuf> {
 fn workspace_file(context: &Context, folder: &Path) -> Option<PathBuf> {
     let extensions = [&CONFIG_EXTENSIONS[..], &["json"]].concat();
     let file = first_file(context, folder, &["vitest.workspace", "vitest.projects"], &extensions)?;
-    // Vitest 4 ignores the file. Where no version is declared, the file itself is the evidence.
-    let declared = context.resolver.packages().major(folder, "vitest");
-    declared.is_none_or(|major| major < 4).then_some(file)
+    // Vitest 4 ignores the file.
+    let major = context.resolver.packages().major(folder, "vitest").unwrap_or(ASSUMED_MAJOR);
+    (major < 4).then_some(file)
 }
 
 fn first_file(

@@ -2,8 +2,12 @@
 //!
 //! Widths count UTF-16 units, and a width of zero cuts nothing.
 
-use super::{is_negative_zero, property, string};
-use crate::eval::Data;
+use std::sync::Arc;
+
+use oxc_syntax::number::ToJsString;
+
+use super::{is_negative_zero, string};
+use crate::eval::{Data, Exotic};
 
 fn length(text: &str) -> isize {
     text.encode_utf16().count() as isize
@@ -43,7 +47,7 @@ pub(super) fn loupe_or_outline(value: &Data, width: usize) -> Option<String> {
         _ if width == 0 || (length(&text) as usize) < width => text,
         Data::Function { name, .. } => format!("[Function: {name}]"),
         Data::Array(items) => format!("[ Array({}) ]", items.len()),
-        Data::Object(entries) => {
+        Data::Object(entries) | Data::Exotic(Exotic::Instance { entries, .. }) => {
             let keys: Vec<&str> = entries.iter().take(2).map(|(key, _)| &**key).collect();
             let more = if entries.len() > 2 { ", ..." } else { "" };
             format!("{{ Object ({}{more}) }}", keys.join(", "))
@@ -75,17 +79,68 @@ fn within(value: &Data, room: isize) -> Option<String> {
         Data::Array(items) => {
             format!("[ {} ]", list(items, room - 4, |item, room| within(item, *room))?)
         }
-        Data::Object(entries) if entries.is_empty() => "{}".to_owned(),
-        Data::Object(entries) => {
-            let entry = |(key, value): &(std::sync::Arc<str>, Data), room: &mut isize| {
-                let key = quote_key(key);
-                *room -= 2 + length(&key);
-                Some(format!("{key}: {}", within(value, *room)?))
-            };
-            format!("{{ {} }}", list(entries, room - 4, entry)?)
-        }
+        Data::Object(entries) => object_within(entries, room)?,
+        Data::Exotic(exotic) => exotic_within(exotic, room)?,
         _ => string(value)?,
     })
+}
+
+fn object_within(entries: &[(Arc<str>, Data)], room: isize) -> Option<String> {
+    let entry = |(key, value): &(Arc<str>, Data), room: &mut isize| {
+        let key = quote_key(key);
+        *room -= 2 + length(&key);
+        Some(format!("{key}: {}", within(value, *room)?))
+    };
+    Some(enclose(['{', '}'], &list(entries, room - 4, entry)?))
+}
+
+fn exotic_within(value: &Exotic, room: isize) -> Option<String> {
+    Some(match value {
+        Exotic::Symbol(text) => text.to_string(),
+        Exotic::Error { name, message } if message.is_empty() => name.to_string(),
+        Exotic::Error { name, message } => format!("{name}: {}", cut(message, room - length(name))),
+        Exotic::Date(text) => {
+            let (day, time) = text.split_once('T')?;
+            format!("{day}T{}", cut(time, room - length(day) - 1))
+        }
+        Exotic::Instance { class, entries } => {
+            format!("{class}{}", object_within(entries, room - length(class))?)
+        }
+        Exotic::Set(items) => {
+            let items = list(items, room - 7, |item, room| within(item, *room))?;
+            format!("Set{}", enclose(['{', '}'], &items))
+        }
+        Exotic::Map(pairs) => {
+            let pair = |[key, value]: &[Data; 2], room: &mut isize| {
+                let key = within(key, *room - 4)?;
+                *room -= 4 + length(&key);
+                Some(format!("{key} => {}", within(value, *room)?))
+            };
+            format!("Map{}", enclose(['{', '}'], &list(pairs, room - 7, pair)?))
+        }
+        Exotic::TypedArray { name, items } => {
+            format!("{name}{}", enclose(['[', ']'], &numbers(items, room - length(name) - 4)?))
+        }
+    })
+}
+
+/// The elements of a typed array. Loupe counts those left out from an element, not its index.
+fn numbers(items: &[Data], mut room: isize) -> Option<String> {
+    let (mut text, total) = (String::new(), items.len() as f64);
+    for (at, item) in items.iter().enumerate() {
+        let Data::Number(number) = *item else { return None };
+        let piece = cut(&string(item)?, room) + if at + 1 == items.len() { "" } else { ", " };
+        room -= length(&piece);
+        if room <= 3 && number != total {
+            return Some(format!("{text}…({})", (total - number + 1.0).to_js_string()));
+        }
+        text += &piece;
+    }
+    Some(text)
+}
+
+fn enclose([open, close]: [char; 2], items: &str) -> String {
+    if items.is_empty() { format!("{open}{close}") } else { format!("{open} {items} {close}") }
 }
 
 /// As many items as fit, and then a count of the others.
@@ -174,7 +229,10 @@ pub(super) fn pretty(value: &Data, width: usize) -> Option<String> {
     match value {
         _ if width == 0 || length(&text) <= width => Some(text),
         Data::String(whole) => Some(format!("'{}…'", start(whole, width - 2))),
-        Data::Array(_) | Data::Object(_) => {
+        Data::Exotic(Exotic::TypedArray { .. }) => print(value, 0, 0),
+        Data::Array(_)
+        | Data::Object(_)
+        | Data::Exotic(Exotic::Instance { .. } | Exotic::Set(_) | Exotic::Map(_)) => {
             let fits = |count| print(value, 1, count).is_some_and(|text| length(&text) <= width);
             let (mut low, mut high) = (0, width as usize);
             while high - low > 1 {
@@ -189,32 +247,47 @@ pub(super) fn pretty(value: &Data, width: usize) -> Option<String> {
 
 /// At most `depth` levels, and `count` items of each.
 fn print(value: &Data, depth: u32, count: usize) -> Option<String> {
-    let enclose = |open, close, total: usize, shown: Option<Vec<String>>| {
-        let mut shown = shown?;
-        shown.extend((total > count).then(|| format!("…({})", total - count)));
-        let space = if total == 0 { "" } else { " " };
-        Some(format!("{open}{space}{}{space}{close}", shown.join(", ")))
+    let inner = |item: &Data| print(item, depth - 1, count);
+    let entry = |(key, value): &(Arc<str>, Data)| {
+        let quote = if is_plain_key(key, b"_") && &**key != "__proto__" { "" } else { "'" };
+        Some(format!("{quote}{key}{quote}: {}", inner(value).filter(|_| &**key != "toJSON")?))
     };
+    let pair = |[key, value]: &[Data; 2]| Some(format!("{} => {}", inner(key)?, inner(value)?));
+    let collection = |name: &str, brackets, items: &dyn Fn() -> Option<String>| {
+        Some(match name {
+            _ if depth == 0 => format!("[{name}]"),
+            "Array" | "Object" => enclose(brackets, &items()?),
+            _ => format!("{name} {}", enclose(brackets, &items()?)),
+        })
+    };
+    let (square, curly) = (['[', ']'], ['{', '}']);
     Some(match value {
         Data::Number(number) if is_negative_zero(*number) => "-0".to_owned(),
         Data::BigInt(digits) => format!("{digits}n"),
         Data::String(text) => format!("'{text}'"),
         Data::Function { name, .. } if name.is_empty() => "[Function anonymous]".to_owned(),
         Data::Function { name, .. } => format!("[Function {name}]"),
-        Data::Array(_) if depth == 0 => "[Array]".to_owned(),
-        Data::Object(_) if depth == 0 => "[Object]".to_owned(),
-        Data::Array(items) => {
-            let shown = items.iter().take(count).map(|item| print(item, depth - 1, count));
-            enclose('[', ']', items.len(), shown.collect())?
-        }
-        Data::Object(_) if property(value, "toJSON").is_some() => return None,
-        Data::Object(entries) => {
-            let shown = entries.iter().take(count).map(|(key, value)| {
-                let quote = if is_plain_key(key, b"_") && &**key != "__proto__" { "" } else { "'" };
-                Some(format!("{quote}{key}{quote}: {}", print(value, depth - 1, count)?))
-            });
-            enclose('{', '}', entries.len(), shown.collect())?
-        }
+        Data::Array(items) => collection("Array", square, &|| first(items, count, inner))?,
+        Data::Object(entries) => collection("Object", curly, &|| first(entries, count, entry))?,
+        Data::Exotic(exotic) => match exotic {
+            Exotic::Symbol(text) | Exotic::Date(text) => text.to_string(),
+            Exotic::Error { .. } => format!("[{}]", string(value)?),
+            Exotic::TypedArray { name, items } => {
+                collection(name, square, &|| first(items, count, inner))?
+            }
+            Exotic::Set(items) => collection("Set", curly, &|| first(items, count, inner))?,
+            Exotic::Map(pairs) => collection("Map", curly, &|| first(pairs, count, pair))?,
+            Exotic::Instance { class, entries } => {
+                collection(class, curly, &|| first(entries, count, entry))?
+            }
+        },
         _ => string(value)?,
     })
+}
+
+/// The first `count` items, and then the number of the others.
+fn first<T>(items: &[T], count: usize, show: impl Fn(&T) -> Option<String>) -> Option<String> {
+    let mut shown = items.iter().take(count).map(show).collect::<Option<Vec<_>>>()?;
+    shown.extend((items.len() > count).then(|| format!("…({})", items.len() - count)));
+    Some(shown.join(", "))
 }

@@ -12,7 +12,7 @@ impl Title<'_> {
         // Jest fills in either placeholders or names, and Bun both.
         let has_names = !is_printf || self.style.dialect == Dialect::Bun;
         let text = |text: &str| match row {
-            Data::Unknown if has_names && text.contains('$') => None,
+            Data::Unknown | Data::Exotic(_) if has_names && text.contains('$') => None,
             Data::Object(entries) if has_names => self.with_names(text, entries, index),
             _ => Some(text.to_owned()),
         };
@@ -39,6 +39,7 @@ impl Title<'_> {
     fn cell(&self, letter: u8, cell: &Data) -> Option<String> {
         let is_bun = self.style.dialect == Dialect::Bun;
         match (letter, cell) {
+            (_, Data::Exotic(_)) => None,
             (b'p', _) => self.pretty(cell, 1),
             (b's' | b'o' | b'O', Data::Array(_) | Data::Object(_)) | (b'o' | b'O', _) if is_bun => {
                 self.pretty(cell, 1)
@@ -122,7 +123,7 @@ impl Title<'_> {
                 };
                 list("{", entries.into_iter().map(entry).collect(), "}")
             }
-            Data::Regex(_) | Data::Function { .. } | Data::Unknown => None,
+            Data::Regex(_) | Data::Function { .. } | Data::Exotic(_) | Data::Unknown => None,
             Data::Undefined | Data::Null | Data::Bool(_) => string(value),
         }
     }
