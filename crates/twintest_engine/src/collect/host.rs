@@ -15,7 +15,7 @@ use crate::resolve::Target;
 use crate::runner::doubles::{self, Action, Residue};
 use crate::runner::{Api, Link, Marks, Runner};
 use crate::summary::Title;
-use crate::syntax::{Modules, Node, Tree};
+use crate::syntax::{Kind, Modules, Node, Tree};
 
 /// What registering may cost in a file, besides `WORK_PER_NODE` for its size. A test or suite
 /// costs the size of its callback, so that nested tables cannot multiply without end.
@@ -142,6 +142,22 @@ impl<'t> Host<'t> for Collector<'t> {
         modules.glance(file).uses_runner
     }
 
+    /// Reading every import would cost as much as parsing the tests, so the path must suggest it.
+    fn may_act_on_load(&self, modules: &Modules, importer: &Path, specifier: &str) -> bool {
+        const WORDS: [&str; 8] =
+            ["test", "spec", "shared", "setup", "suite", "contract", "common", "hooks"];
+        let name = specifier.rsplit('/').next().unwrap_or(specifier);
+        let file = WORDS
+            .iter()
+            .any(|word| name.contains(word))
+            .then(|| self.resolve(importer, specifier).file)
+            .flatten();
+        let calls = |tree: &Tree| {
+            tree.root().children().any(|it| it.kind() == Kind::Statement || it.kind().is_loop())
+        };
+        file.is_some_and(|file| self.follows(modules, &file) && modules.get(&file).is_ok_and(calls))
+    }
+
     fn import(
         ev: &mut Collection<'t>,
         specifier: &'t str,
@@ -211,6 +227,11 @@ impl<'t> Host<'t> for Collector<'t> {
             action if action.takes_specifier() && !ev.mode.observe => {
                 let term = ev.import(call.argument(0).as_str()?, "*", call.at);
                 ev.log(EffectKind::Call { term, discarded: false }, call.at);
+                None
+            }
+            Action::Set(Residue::GLOBAL) => {
+                // The ledger knows a global by its object.
+                ev.plain_global(call.argument(0).as_str()?, call.at);
                 None
             }
             Action::HoistCode | Action::Run => {

@@ -47,7 +47,15 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 _ => value,
             };
         }
+        if self.mode.observe && self.heap.is_global_object(object) {
+            let global = self.global(name, at);
+            self.observe(None, global, at);
+            return global;
+        }
         let member = self.term(Op::Member(name), [object], at);
+        if !self.outside_writes.is_empty() && at.as_object().is_none() && at.as_callee().is_none() {
+            self.date(member, object, 0);
+        }
         self.observe(None, member, at);
         member
     }
@@ -158,6 +166,10 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         }
         let Value::Object(id) = object else { return };
         let name = self.property_name(key);
+        if let Some(name) = name.filter(|_| self.heap.is_global_object(object)) {
+            self.plain_global(name, at);
+        }
+        self.note_outside_write(object);
         self.log(EffectKind::Store { object, key, value, since }, at);
         if name.is_none_or(|name| !self.apply_store(id, name, value, at)) {
             let change = self.term(Op::Store, [object, key].into_iter().chain(value), at);

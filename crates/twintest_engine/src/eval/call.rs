@@ -269,7 +269,9 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let term = self.term(if call.is_new { Op::New } else { Op::Call }, operands, at);
         let method = self.heap.method(call.callee);
         let is_builtin = self.heap.is_builtin_callee(call.callee);
-        let mutates = method.is_some_and(|(_, name)| builtins::is_mutator(name));
+        let is_regex = |it| matches!(self.heap.shape(it), Some(Shape::Regex(text)) if text.rsplit('/').next().is_some_and(|it| it.contains(['g', 'y'])));
+        let mutates =
+            method.is_some_and(|(receiver, name)| builtins::is_mutator(name) || is_regex(receiver));
         if let Value::Object(id) = term {
             let generator =
                 self.heap.function(call.callee).is_some_and(|it| it.is(Flags::GENERATOR));
@@ -295,10 +297,16 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         {
             self.log(EffectKind::Call { term, discarded }, at);
         }
+        let seen = self.assignments_seen;
         if self.mode.observe {
             self.run_callbacks(call, term);
         } else {
             self.quietly(|ev| ev.run_callbacks(call, term));
+            let source = if discarded { Value::Undefined } else { call.callee };
+            self.date(term, source, self.assignments_seen.wrapping_sub(seen));
+            if discarded && !is_builtin && call.arguments.iter().all(|it| it.is_primitive()) {
+                self.note_outside_write(call.callee);
+            }
         }
 
         if let Some((receiver, _)) = method.filter(|_| mutates || discarded && !is_builtin) {
@@ -320,6 +328,19 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     fn run_callbacks(&mut self, call: &Call<'t>, term: Value<'t>) {
         let is_titled = call.arguments.len() > 1 && self.is_text(call.argument(0));
         let iterated = self.heap.method(call.callee).filter(|(_, name)| builtins::iterates(name));
+        for &import in call
+            .arguments
+            .iter()
+            .filter(|_| self.mode.thorough && iterated.is_some())
+            .collect::<Vec<_>>()
+        {
+            if matches!(self.heap.shape(import), Some(Shape::Import { .. })) {
+                self.guarded(Guarded::Repeated(Reason::UnreadableLoop), term, call.at, |ev| {
+                    let element = ev.term(Op::Element, [call.this], call.at);
+                    ev.follow(&Call::implicit(import, Values::from_iter([element]), call.at))
+                });
+            }
+        }
         let mut callbacks: VecDeque<_> = self.callbacks(call).into();
         while let Some(callback) = callbacks.pop_front().filter(|_| self.fuel.spend(1)) {
             let Some(function) = self.heap.function(callback).filter(|&it| !self.is_running(it))
@@ -378,7 +399,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             match &object.shape {
                 _ if is_closure => closures.push(id.into()),
                 // The callbacks of an earlier link of the same chain have just been run.
-                Shape::Term { op: Op::Call | Op::New, .. } if call.at.contains(object.origin) => {}
+                Shape::Term { op: Op::Call | Op::New, .. }
+                    if call.env.is_some() && call.at.contains(object.origin) => {}
                 Shape::Term { op: Op::Guard(_) | Op::Argument(_), .. } => {}
                 Shape::Record { class: Some(class) } if self.mode.observe => {
                     pending.extend(self.heap.held_by(id));

@@ -133,7 +133,14 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     fn eval_link(&mut self, node: Node<'t>, env: Env) -> Option<Value<'t>> {
         if node.kind().is_access() {
             let (object, key) = self.eval_access(node, env)?;
-            return Some(self.get(object, key, node));
+            let value = self.get(object, key, node);
+            let is_stored =
+                matches!(node.parent().kind(), Kind::Array | Kind::Property(_) | Kind::Assign(_));
+            if let Some(id) = value.object().filter(|_| is_stored && !self.heap.is_symbolic(object))
+            {
+                self.heap[id].is_aliased = true;
+            }
+            return Some(value);
         }
         let callee = node.first();
         let (callee, this) = match callee.kind() {

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::ops::{Index, IndexMut};
 
+use rustc_hash::FxHashMap;
+
 use super::scope::{Frame, Slot};
 use super::value::{Guard, Guarded, Object, ObjectId, Op, Shape, Value};
 use crate::syntax::Node;
@@ -11,6 +13,7 @@ use crate::syntax::Node;
 pub(crate) struct Heap<'t> {
     /// The program that the evaluation is about.
     pub(crate) entry_point: Option<Node<'t>>,
+    pub(super) globals: FxHashMap<&'t str, ObjectId>,
     pub(super) objects: Vec<Object<'t>>,
     pub(super) slots: Vec<Slot<'t>>,
     pub(super) frames: Vec<Frame<'t>>,
@@ -105,6 +108,12 @@ impl<'t> Heap<'t> {
         self.get(value).filter(|it| matches!(it.shape, Shape::Closure { .. })).map(|it| it.origin)
     }
 
+    /// Whether `value` is an instance whose class declares this method.
+    pub(crate) fn has_method(&self, value: Value<'t>, name: &str) -> bool {
+        let Some(&Shape::Record { class: Some(class) }) = self.shape(value) else { return false };
+        matches!(&self[class].shape, Shape::Class { methods, .. } if methods.contains_key(name))
+    }
+
     pub(crate) fn term(&self, value: Value<'t>) -> Option<(Op<'t>, &[Value<'t>])> {
         match self.shape(value)? {
             Shape::Term { op, operands, .. } => Some((*op, operands)),
@@ -118,6 +127,16 @@ impl<'t> Heap<'t> {
 
     pub(crate) fn global_name(&self, value: Value<'t>) -> Option<&'t str> {
         if let Shape::Global(name) = self.shape(value)? { Some(name) } else { None }
+    }
+
+    /// The global of this name, if any code has named it.
+    pub(crate) fn global(&self, name: &str) -> Option<ObjectId> {
+        self.globals.get(name).copied()
+    }
+
+    /// Whether the properties of `value` are the globals.
+    pub(crate) fn is_global_object(&self, value: Value<'t>) -> bool {
+        matches!(self.global_name(value), Some("globalThis" | "window" | "global" | "self"))
     }
 
     /// The receiver and the name in a callee of the form `receiver.name`.

@@ -43,6 +43,9 @@ use crate::reason::Reason;
 use crate::resolve::Target;
 use crate::syntax::{Modules, Node, Tree};
 
+/// The name that stands for the method which `using` calls.
+pub(crate) const DISPOSE: &str = "[Symbol.dispose]";
+
 /// What the evaluator's caller adds to the language. `None` leaves a value symbolic.
 pub(crate) trait Host<'t>: Sized {
     fn resolve(&self, importer: &Path, specifier: &str) -> Target;
@@ -55,6 +58,11 @@ pub(crate) trait Host<'t>: Sized {
     /// Whether to run the functions of a file as they are called. Otherwise a call stays a term
     /// until its value is needed.
     fn follows(&self, modules: &Modules, file: &std::sync::Arc<Path>) -> bool;
+
+    /// Whether to load a module although none of its exports is needed yet.
+    fn may_act_on_load(&self, _modules: &Modules, _importer: &Path, _specifier: &str) -> bool {
+        false
+    }
 
     /// An export of a module that the host models. The name `*` is the module itself.
     fn import(
@@ -96,6 +104,10 @@ pub(crate) struct Evaluator<'t, H> {
     pub(crate) modules: &'t Modules,
     arena: &'t Allocator,
     fuel: Fuel,
+    /// The sum of how often each variable had been assigned when it was read.
+    assignments_seen: u32,
+    /// How often each module or global has been written to while collecting.
+    outside_writes: FxHashMap<Key, u32>,
     nesting: u32,
     /// Whether any `Op::Maybe` has been made, which spares most files the search for one.
     has_maybes: bool,
@@ -103,7 +115,6 @@ pub(crate) struct Evaluator<'t, H> {
     imports: modules::Imports<'t>,
     /// The older objects that have been searched for callbacks.
     searched: FxHashSet<ObjectId>,
-    globals: FxHashMap<&'t str, ObjectId>,
     regexes: FxHashMap<&'t str, Option<regex_lite::Regex>>,
 }
 
@@ -176,12 +187,13 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             modules,
             arena,
             fuel: Fuel::new(),
+            assignments_seen: 0,
+            outside_writes: FxHashMap::default(),
             nesting: 0,
             has_maybes: false,
             activations: Vec::new(),
             imports: modules::Imports::default(),
             searched: FxHashSet::default(),
-            globals: FxHashMap::default(),
             regexes: FxHashMap::default(),
         }
     }
@@ -220,6 +232,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             binding: None,
             foreign: self.mode.foreign,
             lock: 0,
+            is_aliased: false,
             is_iterator: false,
         });
         id
@@ -266,20 +279,47 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     ) -> Value<'t> {
         let operands = &*self.arena.alloc_slice_copy(&operands.into_iter().collect::<Values<'t>>());
         let version = self.version(operands);
-        self.allocate(Shape::Term { op, operands, version }, at).into()
+        self.allocate(Shape::Term { op, operands, version, moment: 0 }, at).into()
     }
 
     fn version(&self, operands: &[Value<'t>]) -> u32 {
         operands.iter().filter_map(|&operand| self.heap.get(operand)).map(|it| it.changes).sum()
     }
 
+    /// The module or global that `value` is a part of.
+    fn outside_root(&self, value: Value<'t>) -> Option<Key> {
+        match self.heap.shape(self.heap.access_root(value))? {
+            Shape::Import { target, .. } => Some(target.key),
+            Shape::Global(name) => Some(Key::of(name)),
+            _ => None,
+        }
+    }
+
+    fn note_outside_write(&mut self, target: Value<'t>) {
+        if let Some(root) = self
+            .outside_root(target)
+            .filter(|_| !self.mode.survey && !self.mode.foreign && !self.mode.eager)
+        {
+            *self.outside_writes.entry(root).or_default() += 1;
+        }
+    }
+
+    /// Sets `term` apart from one that read `source`, or some variables, before they changed.
+    fn date(&mut self, term: Value<'t>, source: Value<'t>, assignments: u32) {
+        let root = self.outside_root(source).filter(|_| !self.outside_writes.is_empty());
+        let writes = root.and_then(|it| self.outside_writes.get(&it)).copied().unwrap_or(0);
+        if let Some(Shape::Term { moment, .. }) = term.object().map(|id| &mut self.heap[id].shape) {
+            *moment = writes.wrapping_add(assignments);
+        }
+    }
+
     /// The global of this name, whatever the host makes of the name.
     pub(crate) fn plain_global(&mut self, name: &'t str, at: Node<'t>) -> Value<'t> {
-        if let Some(&id) = self.globals.get(name) {
+        if let Some(&id) = self.heap.globals.get(name) {
             return id.into();
         }
         let id = self.allocate(Shape::Global(name), at);
-        self.globals.insert(name, id);
+        self.heap.globals.insert(name, id);
         id.into()
     }
 

@@ -76,13 +76,17 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         self.modules.get(file).inspect_err(|&failure| self.imports.failures.push(failure)).ok()
     }
 
-    /// An import that binds nothing is there for what its module does.
+    /// An import that binds nothing is there for what its module does. Any other is opened at
+    /// once only if the host expects it to do something as it loads.
     pub(super) fn run_import(&mut self, import: Node<'t>) {
+        let specifier = import.first().text();
+        if import.is(Flags::AMBIENT | Flags::UNUSED) || import.source().starts_with("export") {
+            return;
+        }
         if import.children().count() == 1
-            && !import.is(Flags::AMBIENT | Flags::UNUSED)
-            && !import.source().starts_with("export")
+            || self.host.may_act_on_load(self.modules, &import.tree.path, specifier)
         {
-            self.load_for_effect(import.first().text(), import);
+            self.load_for_effect(specifier, import);
         }
     }
 
@@ -291,7 +295,11 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             .heap
             .method(call.callee)
             .is_some_and(|it| it.0 == root.into() && matches!(it.1, "test" | "exec"));
+        // What is handed the runner's own objects can learn which test is running.
+        let is_given_api = call.env.is_none() && self.call_depth() == 0
+            || call.arguments.iter().any(|&it| self.heap.global_name(it) == Some("expect"));
         let reach = if self.mode.eager
+            || is_given_api && self.mode.observe
             || may_be_regex && self.mode.observe
             || has_native && !self.mode.survey
             || has_callback
@@ -379,7 +387,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             Shape::Import { .. } => {
                 self.open_import(id.into(), Reach::Any, &mut FxHashSet::default())?
             }
-            Shape::Term { op, operands, version } if *version == self.version(operands) => {
+            Shape::Term { op, operands, version, .. } if *version == self.version(operands) => {
                 let (op, mut operands) = (*op, Values::from(*operands));
                 let this = operands.first().and_then(|&callee| self.heap.method(callee));
                 let this = this.map_or(Value::Undefined, |(receiver, _)| self.force(receiver));

@@ -111,6 +111,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             return self.unknown(Reason::UnreadableCallback, reference);
         };
         let value = self.slot_value(slot);
+        self.assignments_seen = self.assignments_seen.wrapping_add(self.heap[slot].assignments);
         self.observe(Some(slot), value, reference);
         value
     }

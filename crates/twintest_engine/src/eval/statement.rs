@@ -2,10 +2,10 @@
 
 use oxc_syntax::operator::BinaryOperator;
 
-use super::value::{Guarded, Op, Value};
-use super::{EffectKind, Env, Evaluator, Host, Origin};
+use super::value::{Guarded, Op, Value, Values};
+use super::{Call, DISPOSE, EffectKind, Env, Evaluator, Host, Origin};
 use crate::reason::Reason;
-use crate::syntax::{Flags, Kind, Node, PropertyKind};
+use crate::syntax::{DeclarationKind, Flags, Kind, Node, PropertyKind};
 
 /// How a statement ended.
 #[derive(Clone, Copy, Default)]
@@ -65,7 +65,13 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         metered: bool,
     ) -> Flow<'t> {
         let (guard, mut flow) = (self.guard, Flow::default());
+        let mut disposables = Vec::new();
         for statement in statements {
+            if let Kind::Declaration(DeclarationKind::Using | DeclarationKind::AwaitUsing) =
+                statement.kind()
+            {
+                disposables.extend(statement.children().map(Node::first));
+            }
             let next = if metered {
                 self.run_metered(statement, env)
             } else {
@@ -76,6 +82,14 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             }
         }
         self.guard = guard;
+        for name in disposables.into_iter().rev() {
+            let value = name
+                .symbol()
+                .and_then(|it| self.heap.lookup(it, env))
+                .and_then(|it| self.heap[it].value);
+            let dispose = self.term(Op::Member(DISPOSE), [value.unwrap_or_default()], name);
+            self.call(&Call { is_discarded: true, ..Call::implicit(dispose, Values::new(), name) });
+        }
         flow
     }
 

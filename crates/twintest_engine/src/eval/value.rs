@@ -55,6 +55,8 @@ pub(crate) struct Object<'t> {
     pub(crate) foreign: bool,
     /// How tightly `preventExtensions`, `seal` or `freeze` has locked it, from 1 to 3.
     pub(crate) lock: u8,
+    /// It has been taken out of the object that holds it, and so can be reached in two ways.
+    pub(crate) is_aliased: bool,
     /// Using it moves it on.
     pub(crate) is_iterator: bool,
 }
@@ -101,11 +103,13 @@ pub(crate) enum Shape<'t> {
         id: u32,
         key: Key,
     },
-    /// `version` counts the changes that the operands had seen when it was made.
+    /// `version` counts the changes that the operands had seen when it was made. `moment` counts
+    /// those to other things that it may have read.
     Term {
         op: Op<'t>,
         operands: &'t [Value<'t>],
         version: u32,
+        moment: u32,
     },
     Unknown(Reason),
 }

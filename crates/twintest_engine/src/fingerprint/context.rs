@@ -46,6 +46,8 @@ pub(crate) struct Surroundings {
 impl Surroundings {
     pub(crate) fn add(&mut self, part: &Part<'_>) {
         let index = match part.kind {
+            // Those that run once do so suite by suite, whatever their kind.
+            PartKind::Hook(HookKind::AroundAll) => HookKind::BeforeAll as usize,
             PartKind::Hook(kind) => kind as usize,
             PartKind::Config => 6,
             PartKind::Environment => 7,
@@ -124,7 +126,11 @@ impl<'t> Fingerprints<'_, 't> {
         let print = self.body(Body::of_hook(self.heap, hook.callback));
         let modifiers = self.value(hook.timeout).then(self.value(hook.guard.into()));
         (
-            Part::at(PartKind::Hook(hook.kind), print.digest.alpha.then(modifiers), hook.call),
+            Part::at(
+                PartKind::Hook(hook.kind),
+                print.digest.alpha.then(modifiers).then(hook.kind as u64),
+                hook.call,
+            ),
             print,
             modifiers,
         )

@@ -263,19 +263,21 @@ impl<'t> Search<'_, 't> {
             .filter(|it| !code.contains(it.binding()) && it.import().is_none())
         {
             // A construction is met again and again, so only what the class uses is counted.
-            let is_new = if trigger.is_none() {
-                self.seen.insert((variable, None))
-            } else {
-                variable.callable().is_none()
-            };
+            let is_new = trigger.is_some() && variable.callable().is_none()
+                || self.seen.insert((variable, None));
             if !is_new || self.seen.len() > MAX_CAPTURES {
                 continue;
             }
             match variable.callable() {
-                Some(callable) if !self.inside.contains(&callable) => {
+                Some(callable)
+                    if !self.inside.contains(&callable)
+                        && (trigger.is_none() || callable.kind() == Kind::Function) =>
+                {
                     self.inside.push(callable);
-                    self.helper_results(callable);
-                    self.find_captures(callable, None, captures);
+                    if trigger.is_none() {
+                        self.helper_results(callable);
+                    }
+                    self.find_captures(callable, trigger, captures);
                 }
                 Some(_) => {}
                 None => captures.push((variable, trigger)),
@@ -287,8 +289,9 @@ impl<'t> Search<'_, 't> {
         let returns =
             helper.descendants().filter(|it| it.kind() == Kind::Return && it.owner().0 == helper);
         for result in returns.map(Node::first) {
-            if result.symbol().is_some_and(|it| !helper.contains(it.binding()) && holds_object(it))
-            {
+            let is_captured =
+                result.access_root().symbol().is_some_and(|it| !helper.contains(it.binding()));
+            if is_captured && written_as(result).is_some_and(is_object) {
                 self.hazards.push(Hazard::certain(Reason::HelperReturnsCapture, result));
             }
         }
@@ -345,12 +348,17 @@ impl<'t> Search<'_, 't> {
     fn capture(&mut self, variable: Symbol<'t>, trigger: Option<Node<'t>>) {
         let needing = |hazard: Hazard<'t>| Hazard { needs: [hazard.needs[0], trigger], ..hazard };
         let declaration = variable.binding().declaration();
-        if declaration.kind() == Kind::Declarator && is_factory_call(declaration.parts::<2>()[1]) {
+        if declaration.kind() == Kind::Declarator
+            && Some(declaration.parts::<2>()[1])
+                .map(|it| written_as(it).unwrap_or(it))
+                .is_some_and(is_factory_call)
+        {
             self.hazards.push(needing(Hazard::certain(Reason::FactoryResult, declaration)));
         }
         if let Some(mention) = mentions(variable).nth(MAX_HISTORY) {
             return self.hazards.push(needing(Hazard::certain(Reason::HistoryLimit, mention)));
         }
+        let is_object = holds_object(variable);
         for mention in mentions(variable) {
             if self.inside.iter().chain(&trigger).any(|it| it.contains(mention)) {
                 continue;
@@ -366,7 +374,7 @@ impl<'t> Search<'_, 't> {
                     ..needing(Hazard::local(Reason::FactoryResult, mention.parent()))
                 });
             }
-            if holds_object(variable) && escapes(mention) {
+            if is_object && escapes(mention) {
                 self.hazards.push(needing(Hazard::local(Reason::CaptureEscapes, mention)));
             }
         }
@@ -392,10 +400,34 @@ impl<'t> Search<'_, 't> {
     }
 }
 
+fn is_object(node: Node<'_>) -> bool {
+    matches!(node.kind(), Kind::Array | Kind::Object | Kind::New)
+}
+
 fn holds_object(variable: Symbol<'_>) -> bool {
-    variable
+    let assigned =
+        mentions(variable).take(MAX_HISTORY).filter_map(|it| it.as_target()?.children().nth(1));
+    let mut values = variable
         .initializer()
-        .is_some_and(|it| matches!(it.kind(), Kind::Array | Kind::Object | Kind::New))
+        .into_iter()
+        .chain(assigned.take(if variable.is(SymbolFlags::REASSIGNED) { usize::MAX } else { 0 }));
+    values.any(is_object)
+}
+
+/// The expression that a name, or a property of an object literal, was given.
+fn written_as(node: Node<'_>) -> Option<Node<'_>> {
+    match node.kind() {
+        Kind::Identifier => node
+            .symbol()?
+            .initializer()
+            .filter(|it| it.id < node.id)
+            .map(|it| written_as(it).unwrap_or(it)),
+        Kind::Member => {
+            let object = written_as(node.first()).filter(|it| it.kind() == Kind::Object)?;
+            Some(object.children().find(|it| it.key_name() == Some(node.text()))?.parts::<2>()[1])
+        }
+        _ => None,
+    }
 }
 
 /// Whether an expression is a call of something other than the language or `vi`.
@@ -421,7 +453,12 @@ fn escapes(node: Node<'_>) -> bool {
                 .and_then(Symbol::callable)
                 .is_some_and(|it| it.kind() == Kind::Class);
             let only_reads = callee.access_root().external_name().is_some_and(is_builtin)
-                && callee.accessed_name() != Some("assign");
+                && !matches!(
+                    callee.accessed_name(),
+                    Some(
+                        "assign" | "set" | "defineProperty" | "defineProperties" | "deleteProperty"
+                    )
+                );
             !is_local_class && !only_reads && matcher_of(parent).is_none()
         }
         Kind::Declarator | Kind::Assign(_) => {

@@ -10,7 +10,7 @@ use super::Fingerprints;
 use super::writer::{Tag, Writer};
 use crate::eval::is_builtin;
 use crate::runner::{self, doubles};
-use crate::syntax::{Flags, Kind, Node, Symbol};
+use crate::syntax::{Flags, Kind, Node, PropertyKind, Symbol, SymbolFlags};
 
 /// Past this many aliases in a row, anything is taken to happen.
 const MAX_ALIASES: usize = 200;
@@ -54,7 +54,7 @@ impl Role {
 impl Uses {
     /// What these uses of something that a value leads to mean for the value itself.
     fn indirectly(self) -> Uses {
-        (self & Uses::NAME)
+        (self & (Uses::NAME | Uses::SOURCE))
             | if self.intersects(Uses::EXPOSED | Uses::PASSED) {
                 Uses::EXPOSED
             } else {
@@ -110,6 +110,44 @@ pub(super) fn name_of(callable: Node<'_>) -> Option<Symbol<'_>> {
     }
 }
 
+/// The property name of an access, also when a constant holds it.
+fn constant_key(access: Node<'_>) -> Option<&str> {
+    let constant = || {
+        access
+            .children()
+            .nth(1)?
+            .symbol()
+            .filter(|it| !it.is(SymbolFlags::REASSIGNED))?
+            .initializer()
+    };
+    access
+        .accessed_name()
+        .or_else(|| constant().filter(|it| it.kind() == Kind::String).map(Node::text))
+}
+
+/// Whether the source text of a method of the file may be read through `access`.
+pub(super) fn shows_method_source(access: Node<'_>) -> bool {
+    let parent = access.parent();
+    let is_text = match parent.kind() {
+        Kind::Member => parent.text() == "toString",
+        Kind::Call => parent.first() != access && parent.first().external_name() == Some("String"),
+        _ => false,
+    };
+    let is_method = |it: Node<'_>| {
+        matches!(it.kind(), Kind::Property(PropertyKind::Method | PropertyKind::Value))
+            && it.key_name() == Some(access.text())
+            && it.parts::<2>()[1].kind() == Kind::Function
+    };
+    let holder = || {
+        let root = access.access_root();
+        let made = root.symbol().map_or(Some(root), Symbol::initializer)?;
+        let definition =
+            if made.kind() == Kind::New { made.first().symbol()?.callable()? } else { made };
+        matches!(definition.kind(), Kind::Class | Kind::Object).then_some(definition)
+    };
+    is_text && holder().is_some_and(|it| it.descendants().any(is_method))
+}
+
 fn names_itself(class: Node<'_>) -> bool {
     class.kind() == Kind::Class
         && class.children().skip(2).any(|it| it.is(Flags::STATIC) && it.key_name() == Some("name"))
@@ -136,10 +174,12 @@ impl<'t> Reflection<'t> {
         let source = if role == Role::Instance { Uses::empty() } else { Uses::SOURCE };
         match parent.kind() {
             Kind::Call | Kind::Tagged if parent.first() == node => Uses::empty(),
+            // What a constructor function does with `this` is not looked at.
+            Kind::New if parent.first() == node && role == Role::Function => Uses::EXPOSED,
             Kind::New if parent.first() == node => self.uses(parent, Role::Instance).indirectly(),
             Kind::Call | Kind::New => self.argument_uses(parent, node, role),
             Kind::Member | Kind::Index if parent.first() == node => {
-                self.property_uses(parent, parent.accessed_name(), role)
+                self.property_uses(parent, constant_key(parent), role)
             }
             Kind::Conditional if parent.first() == node => Uses::empty(),
             Kind::Conditional | Kind::Logical(_) | Kind::Sequence | Kind::Await | Kind::Chain => {
@@ -214,7 +254,12 @@ impl<'t> Reflection<'t> {
             _ if access.named_symbol().is_some() => Uses::empty(),
             (Some("constructor"), Role::Instance) => Uses::NAME | self.uses(access, Role::Class),
             (Some("__proto__"), _) => Uses::EXPOSED,
-            (_, Role::Instance) => Uses::empty(),
+            // An inherited method may return its receiver.
+            (_, Role::Instance) => access
+                .as_callee()
+                .and_then(Node::as_object)
+                .filter(|it| it.accessed_name() == Some("constructor"))
+                .map_or(Uses::empty(), |_| Uses::EXPOSED),
             (Some("name"), _) => Uses::NAME,
             (Some("toString"), _) | (None, Role::Function) => Uses::SOURCE,
             (None, _) => Uses::EXPOSED,
@@ -312,5 +357,11 @@ pub(super) fn mentions(variable: Symbol<'_>) -> impl Iterator<Item = Node<'_>> {
     let references = variable.references().filter(|it| {
         !matches!(it.parent().kind(), Kind::Property(_)) || it.kind() != Kind::Private
     });
-    references.map(|it| if it.kind() == Kind::Private { it.parent() } else { it })
+    references.map(|it| {
+        if it.kind() == Kind::Private && it.parent().kind() == Kind::Index {
+            it.parent()
+        } else {
+            it
+        }
+    })
 }

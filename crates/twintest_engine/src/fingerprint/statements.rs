@@ -4,7 +4,7 @@ use oxc_syntax::operator::{AssignmentOperator, UnaryOperator};
 
 use super::reflection::matcher_of;
 use crate::runner::doubles::{self, Action};
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Kind, Node, PropertyKind, Symbol};
 
 pub(super) fn statements(function: Node<'_>) -> impl Iterator<Item = Node<'_>> + Clone {
     function.parts::<3>()[2].children()
@@ -99,7 +99,20 @@ fn is_idempotent_expression(node: Node<'_>) -> bool {
     match (node.kind(), node.method_name()) {
         (Kind::Assign(AssignmentOperator::Assign), _) => {
             let [target, value] = node.parts();
+            // A class of the file is looked at, since its constructor may count or register.
+            let has_effect = |it: Node<'_>| {
+                it.kind().is_invocation()
+                    || it.kind().is_write() && it.first().access_root().kind() != Kind::This
+            };
+            let is_inert = |class: Node<'_>| {
+                !class
+                    .children()
+                    .filter(|it| it.kind() != Kind::Property(PropertyKind::Method))
+                    .flat_map(Node::descendants)
+                    .any(has_effect)
+            };
             let is_new_data = value.kind() == Kind::New
+                && value.first().symbol().and_then(Symbol::callable).is_none_or(is_inert)
                 && is_place(value.first())
                 && value.arguments().all(Node::is_literal_data);
             is_place(target) && (value.is_literal_data() || is_new_data)

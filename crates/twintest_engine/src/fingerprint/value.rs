@@ -119,6 +119,15 @@ impl<'t> Fingerprints<'_, 't> {
             key_of((std::mem::discriminant(&object.shape), object.is_iterator, object.lock)),
             at,
         );
+        // Two imported functions that are written alike are two subjects, and so are two objects
+        // that other code can tell apart.
+        if object.foreign && !object.shape.is_symbolic() {
+            out.tagged(Tag::Location, self.path_key(at).then(u64::from(at.id.0)), at);
+        } else if object.is_aliased && object.is_data() {
+            let declarator =
+                at.ancestors().find(|it| it.kind() == Kind::Declarator).unwrap_or(at.tree.root());
+            out.tagged(Tag::Unique, u64::from(at.id.0 - declarator.id.0), at);
+        }
         match &object.shape {
             Shape::Record { class } => self.write_value(out, (*class).into(), typed, at),
             Shape::Regex(text) => out.literal(key_of(Kind::Regex), Key::of(text), at),
@@ -131,15 +140,11 @@ impl<'t> Fingerprints<'_, 't> {
                         at,
                     );
                 }
-                // Two imported functions that are written alike are two subjects.
-                if object.foreign {
-                    out.tagged(Tag::Location, self.path_key(at).then(u64::from(at.id.0)), at);
-                }
                 Walk::new(self, out, at, *env, typed).node(at);
             }
             Shape::Native { key, .. } => out.token(*key, at),
-            Shape::Term { op, version, .. } => {
-                out.token(key_of(op).then(u64::from(*version)), at);
+            Shape::Term { op, version, moment, .. } => {
+                out.token(key_of(op).then(u64::from(*version) << 32 | u64::from(*moment)), at);
                 // Generic arguments are no part of a value, but they are of a test.
                 let generics =
                     at.children_with_trivia().filter(|it| it.kind() == Kind::TypeArguments);

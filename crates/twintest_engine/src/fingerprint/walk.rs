@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::Fingerprints;
 use super::graph::{Subject, Vertex};
+use super::reflection::{Uses, shows_method_source};
 use super::statements::is_assertion;
 use super::writer::{Seen, Tag, Writer, key_of};
 use crate::eval::{Env, Origin, SlotId, Value, is_mutator, makes_iterator};
@@ -92,6 +93,9 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
             Kind::ExpectError => self.out.facts.seen |= Seen::TYPE_ASSERTION,
             Kind::Member if self.resolved_member(node) => return,
             Kind::Member | Kind::ParameterProperty => {
+                if shows_method_source(node) {
+                    self.prints.suspect_reflection(self.out, Uses::SOURCE, node, node);
+                }
                 if !self.out.facts.seen.contains(Seen::WRITE) && may_change_state(node.text()) {
                     self.out.facts.seen |= Seen::WRITE;
                 }
@@ -233,7 +237,11 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
         }) {
             self.prints.write_mention(
                 self.out,
-                if node.kind() == Kind::Private { node.parent() } else { node },
+                if node.kind() == Kind::Private && node.parent().kind() == Kind::Index {
+                    node.parent()
+                } else {
+                    node
+                },
                 callable,
             );
         }

@@ -148,6 +148,7 @@ pub(crate) fn written_action(call: Node<'_>) -> Option<Action> {
 
 /// What `NAME()` of a mock does. Each of these returns the mock.
 pub(crate) fn mock_action(name: &str) -> Option<Action> {
+    let name = if name == crate::eval::DISPOSE { "mockRestore" } else { name };
     if name == "resetCalls" {
         return Some(Action::Undo(Residue::CALLS));
     }

@@ -28,6 +28,7 @@ const CALLS: &[&str] = &[
     "before(",
     "after(",
     "expect(",
+    "expect.",
     "vi.",
     "jest.",
 ];

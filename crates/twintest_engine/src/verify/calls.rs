@@ -4,7 +4,7 @@ use super::Alone;
 use super::ledger::{Ledger, Phase, Root, WriteKind};
 use super::place::{Path, Place, places};
 use crate::collect::doubles_action;
-use crate::eval::{Heap, ObjectId, Op, Shape, Value, is_builtin, is_mutator};
+use crate::eval::{Effect, EffectKind, Heap, ObjectId, Op, Shape, Value, is_builtin, is_mutator};
 use crate::key::Key;
 use crate::runner::{self, doubles};
 use crate::syntax::{Kind, Node};
@@ -31,8 +31,7 @@ impl<'t> Ledger<'t> {
             return self.on_double(heap, action, call);
         }
         self.note_activity(heap, callee);
-        let (root, method) = (heap.chain_root(callee), heap.method(callee));
-        let name = library_of(heap, root);
+        let (name, method) = (library_of(heap, callee), heap.method(callee));
         let is_assertion =
             runner::asserts(name) || runner::asserts_types(name) || is_written_as_assertion(at);
         self.check_title(heap, call, is_assertion);
@@ -41,8 +40,11 @@ impl<'t> Ledger<'t> {
                 .into_iter()
                 .for_each(|(_, matcher)| self.on_assertion(heap, matcher, call));
         }
-        if is_builtin(name) && heap.global_name(root).is_some()
-            || matches!(name, doubles::LIBRARY | doubles::TRACKER)
+        // A call of the language, or of a mock, changes neither its receiver nor its arguments.
+        let is_language =
+            |name| is_builtin(name) || matches!(name, doubles::LIBRARY | doubles::TRACKER);
+        if heap.global_name(heap.access_root(callee)).is_some_and(is_language)
+            || self.calls_mock(heap, callee, at)
         {
             return;
         }
@@ -73,16 +75,28 @@ impl<'t> Ledger<'t> {
         ) {
             self.set_apart(Alone::Snapshot, call.at);
         }
-        let context = self.run.context.object();
-        let holds_context = |&it: &Value<'t>| {
-            it.object() >= context && heap.made_from(it).any(|id| Some(id) == context)
-        };
         if name == "getState" && is_assertion
             || name == "getCurrentTest"
-            || call.arguments.iter().any(holds_context)
+            || call.arguments.iter().any(|&it| self.holds_context(heap, it))
         {
             self.run.verdict.reads_title.get_or_insert(call.at);
         }
+    }
+
+    /// Whether `value` is the test context, a copy of it, or a literal that holds it.
+    pub(super) fn holds_context(&self, heap: &Heap<'t>, value: Value<'t>) -> bool {
+        let context = self.run.context;
+        let is_context = |it: Value<'t>| {
+            it == context
+                || heap.term(it).is_some_and(|(op, from)| {
+                    matches!(op, Op::Spread | Op::Without) && from[0] == context
+                })
+        };
+        let literal =
+            value.object().filter(|&it| Some(it) > context.object() && !heap.is_symbolic(value));
+        !context.is_primitive()
+            && (is_context(value)
+                || literal.is_some_and(|it| heap.held_by(it).any(|it| is_context(it.into()))))
     }
 
     fn on_assertion(&mut self, heap: &Heap<'t>, matcher: &str, call: &Invocation<'_, 't>) {
@@ -178,6 +192,20 @@ impl<'t> Ledger<'t> {
                 && !matches!(method, "then" | "catch" | "finally" | "forEach")
             {
                 self.write_place(heap, &place, WriteKind::Presumed, call.at, false);
+            }
+        }
+    }
+
+    /// A run of calls such as `setLocale('de'); setZone('UTC')` sets both before either reads.
+    pub(super) fn reset_modules_ahead(&mut self, heap: &Heap<'t>, effects: &[Effect<'t>]) {
+        for effect in effects {
+            let EffectKind::Call { term, discarded } = effect.kind else { continue };
+            match heap.term(term).and_then(|(_, operands)| heap.shape(operands[0])) {
+                Some(Shape::Import { target, name, .. }) if discarded && effect.guard.is_none() => {
+                    self.reset(Root::Module(target.key), |it| it.path[..] == [Key::of(name)]);
+                }
+                Some(Shape::Import { .. }) => break,
+                _ => {}
             }
         }
     }

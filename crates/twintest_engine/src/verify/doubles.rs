@@ -7,7 +7,7 @@ use super::calls::Invocation;
 use super::ledger::{Ledger, Phase, Root, Write, WriteKind};
 use super::place::{Path, Place, key_of, places};
 use crate::collect::{Collector, doubles_action, mock_behind};
-use crate::eval::{Heap, ObjectId, Value};
+use crate::eval::{Heap, ObjectId, Shape, Value};
 use crate::key::Key;
 use crate::project::AutoResets;
 use crate::runner::doubles::{self, Action, Resetting, Residue, written_action};
@@ -19,6 +19,8 @@ pub(super) struct Calls {
     /// The last time that the running test, and any earlier test, ran code.
     now: u64,
     earlier: u64,
+    /// The last time that collection or a suite's hook ran code.
+    set_up: u64,
     /// The objects that the running test has named, and when earlier tests that named each ran.
     named: Vec<ObjectId>,
     pending: FxHashSet<ObjectId>,
@@ -58,16 +60,17 @@ impl Calls {
     }
 }
 
-/// Whether only tests that name a mock can call it. Imported code may get at any that the file
-/// makes at its top level or hoists.
+/// Whether a mock is an import, or is made by hoisted code.
+fn is_shared_with_imports(heap: &Heap<'_>, mock: ObjectId) -> bool {
+    let is_hoisted =
+        |it: Node<'_>| matches!(written_action(it), Some(Action::HoistCode | Action::HoistModule));
+    heap[mock].is_external()
+        || heap[mock].origin.ancestors().filter(|it| it.kind() == Kind::Call).any(is_hoisted)
+}
+
+/// Whether only tests that name a mock can call it. One of the whole file may have been handed out.
 fn is_private(heap: &Heap<'_>, mock: ObjectId) -> bool {
-    let made = heap[mock].origin;
-    let is_hoisted = |it: Node<'_>| {
-        it.method_name().and_then(doubles::library_action) == Some(Action::HoistCode)
-    };
-    !heap[mock].is_external()
-        && made.owner().0.kind() != Kind::Program
-        && !made.ancestors().any(is_hoisted)
+    heap[mock].origin.owner().0.kind() != Kind::Program && !is_shared_with_imports(heap, mock)
 }
 
 /// Node keeps the methods of a mock on its `mock`.
@@ -87,8 +90,29 @@ impl<'t> Ledger<'t> {
     /// Any call may reach a mock. After the body, only a call of one is taken to.
     pub(super) fn note_activity(&mut self, heap: &Heap<'t>, callee: Value<'t>) {
         self.clock += 1;
-        if self.run.phase != Phase::After || self.is_mock(heap, callee) {
+        if !self.run.is_test() && self.run.phase != Phase::After {
+            self.calls.set_up = self.clock;
+        } else if self.run.phase != Phase::After || self.is_mock(heap, callee) {
             self.calls.now = self.clock;
+        }
+    }
+
+    /// Whether `callee` is a mock, a spy, or an export of a module that is mocked automatically.
+    pub(super) fn calls_mock(&self, heap: &Heap<'t>, callee: Value<'t>, at: Node<'t>) -> bool {
+        let is_mocked = |place: &Place| {
+            self.calls.spies.contains(place)
+                || matches!(&heap[place.object].shape, Shape::Import { target, .. } if self.automatic_mocks.contains(&target.key))
+        };
+        self.is_mock(heap, callee) || places(heap, callee, at).iter().any(is_mocked)
+    }
+
+    /// A new mock has been put in `place`.
+    pub(super) fn note_new_mock(&mut self, heap: &Heap<'t>, place: Place, value: Value<'t>) {
+        if self.is_mock(heap, value)
+            && mock_behind(heap, value).object().is_some_and(|it| self.owns(heap, it))
+        {
+            self.clock += 1;
+            self.calls.cleared.insert(place, self.clock);
         }
     }
 
@@ -102,11 +126,14 @@ impl<'t> Ledger<'t> {
     }
 
     /// A mock whose values were queued outside the tests has used some up if this test used it.
-    pub(super) fn end_body(&mut self) {
+    pub(super) fn end_body(&mut self, heap: &Heap<'t>) {
         let named: FxHashSet<_> = self.calls.named.drain(..).collect();
         let is_used = |it: &&Write<'t>| {
             it.kind == WriteKind::Double(Residue::QUEUE)
-                && (!it.path.is_empty() || it.object.is_some_and(|it| named.contains(&it)))
+                && (!it.path.is_empty()
+                    || it
+                        .object
+                        .is_some_and(|it| named.contains(&it) || is_shared_with_imports(heap, it)))
         };
         for queue in self.ambient().filter(is_used).cloned().collect::<Vec<_>>() {
             self.write(Root::Ambient, queue.kind, (queue.object, &queue.path), queue.at, false);
@@ -155,6 +182,8 @@ impl<'t> Ledger<'t> {
             } else if called > cleared {
                 let id = self.new_id();
                 self.run.verdict.writes.push((id, at));
+            } else if self.calls.set_up > cleared {
+                self.run.verdict.writes.push((Key::of("calls made by set-up"), at));
             } else if cleared == 0 && self.runner.shares_process {
                 // Another file may have called it.
                 self.mark_file(at);
@@ -174,6 +203,12 @@ impl<'t> Ledger<'t> {
             if action == Action::HoistModule { Action::Set(Residue::MODULE) } else { action };
         let receiver = owner(heap, receiver);
         self.blank(action, at);
+        if let (Action::Set(Residue::GLOBAL), &[Value::String(name), value], true) =
+            (action, call.arguments, is_certain)
+            && let Some(object) = heap.global(name)
+        {
+            self.note_new_mock(heap, Place { object, path: Path::new() }, value);
+        }
         match action {
             Action::Unload => self.write_for_good(Key::of("modules"), at),
             Action::UndoAll(residue) if is_certain => self.undo_all(residue, Some(at)),

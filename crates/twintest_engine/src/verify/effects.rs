@@ -6,7 +6,9 @@ use super::place::places;
 use super::stores::Store;
 use crate::collect::doubles_action;
 use crate::eval::{Effect, EffectKind, Heap, Op, Shape, SlotId, Value};
-use crate::runner::{self, doubles};
+use crate::key::Key;
+use crate::runner;
+use crate::runner::doubles::{self, Residue};
 use crate::syntax::{Kind, Node, SymbolFlags};
 
 impl<'t> Ledger<'t> {
@@ -20,7 +22,15 @@ impl<'t> Ledger<'t> {
     ) {
         let first_call =
             effects.iter().position(|it| runs_other_code(heap, it)).unwrap_or(effects.len());
+        if std::mem::take(&mut self.run.has_run_code) {
+            // What hooks have built is taken not to depend on mocks that the body sets again.
+            self.read(
+                Root::Ambient,
+                |it| !matches!(it.kind, WriteKind::Double(it) if Residue::MOCK.contains(it)),
+            );
+        }
         self.run.phase = Phase::Body;
+        self.reset_modules_ahead(heap, effects);
         (0..first_call).for_each(|index| self.effect(heap, effects, index));
         self.read(Root::Ambient, |_| true);
         self.run.verdict.writes.extend(&self.lasting);
@@ -28,11 +38,13 @@ impl<'t> Ledger<'t> {
         background.iter().for_each(|effects| self.apply(heap, effects, Phase::Body));
         self.run.is_background = false;
         (first_call..effects.len()).for_each(|index| self.effect(heap, effects, index));
-        self.end_body();
+        self.end_body(heap);
     }
 
     pub(super) fn apply(&mut self, heap: &Heap<'t>, effects: &[Effect<'t>], phase: Phase) {
         self.run.phase = phase;
+        self.run.has_run_code |=
+            phase == Phase::Before && effects.iter().any(|it| runs_other_code(heap, it));
         (0..effects.len()).for_each(|index| self.effect(heap, effects, index));
     }
 
@@ -78,6 +90,9 @@ impl<'t> Ledger<'t> {
     }
 
     fn on_read(&mut self, heap: &Heap<'t>, slot: Option<SlotId>, value: Value<'t>, at: Node<'t>) {
+        if self.run.is_background && only_records(at) {
+            return;
+        }
         match (slot, heap.method(value).filter(|_| at.kind() != Kind::This)) {
             (Some(slot), _) => self.read(Root::Slot(slot), |_| true),
             (None, Some((object, name))) => {
@@ -97,6 +112,13 @@ impl<'t> Ledger<'t> {
             _ if outermost.as_target().is_some() && outermost != at => {}
             (_, Some("assign" | "defineProperty")) if taker.is_some_and(is_statement) => {}
             (Some(name), _) if resets(name) || doubles::mock_action(name).is_some() => {}
+            // A method of the file's own is followed, and reads what it needs through `this`.
+            (Some(name), _) if outermost.first() == at && heap.has_method(value, name) => {
+                value
+                    .object()
+                    .into_iter()
+                    .for_each(|it| self.read(Root::Object(it), |it| it.is_under(&[Key::of(name)])));
+            }
             // `on_call` reads the module, once it knows whether the call resets it.
             _ if call.is_some()
                 && outermost == at
@@ -197,4 +219,13 @@ fn runs_other_code<'t>(heap: &Heap<'t>, effect: &Effect<'t>) -> bool {
     let asks_the_world = arguments.is_empty()
         && matches!(heap.global_name(heap.access_root(callee)), Some("Date" | "Math" | "Intl"));
     doubles_action(heap, callee).is_none() && (asks_the_world || !heap.is_builtin_callee(callee))
+}
+
+/// Whether a variable is named only to add to it, as in `count++;` or `calls.push(x)`.
+fn only_records(name: Node<'_>) -> bool {
+    let place = name.outermost_access();
+    let adds = place.as_callee().is_some()
+        && matches!(place.accessed_name(), Some("push" | "add" | "set"));
+    adds || name.kind().is_write() && name.is_discarded()
+        || place.as_target().is_some_and(Node::is_discarded)
 }

@@ -22,6 +22,8 @@ pub(super) struct Ledger<'t> {
     salt: Key,
     pub(super) runner: &'static Runner,
     pub(super) blanks: Blanks,
+    /// The modules that are mocked without a factory.
+    pub(super) automatic_mocks: Vec<Key>,
     /// What nothing undoes and doing again does not add to. Every later test reads it.
     pub(super) lasting: Vec<(Key, Node<'t>)>,
     pub(super) clock: u64,
@@ -65,8 +67,6 @@ pub(super) enum WriteKind {
     Certain,
     /// A call whose result is discarded.
     Presumed,
-    /// Made by a function that stands in for an import.
-    Background,
     Double(Residue),
 }
 
@@ -91,6 +91,8 @@ pub(super) struct Running<'t> {
     pub(super) verdict: Verdict<'t>,
     pub(super) context: Value<'t>,
     pub(super) is_background: bool,
+    /// Its hooks have run code that the ambient state may bear on.
+    pub(super) has_run_code: bool,
     /// It may not run when the candidates do, so its writes count and its resets do not.
     pub(super) may_skip: bool,
     /// Its own set-up counts among what it reads.
@@ -115,6 +117,7 @@ impl<'t> Running<'t> {
             verdict: Verdict::default(),
             context: Value::Undefined,
             is_background: false,
+            has_run_code: false,
             may_skip: false,
             counts_own: false,
             written: Vec::new(),
@@ -149,6 +152,15 @@ impl<'t> Ledger<'t> {
             salt: collector.file_key(),
             runner: collector.runner,
             blanks: Blanks::new(collector),
+            automatic_mocks: collector
+                .header
+                .mocks
+                .iter()
+                .filter(|(_, call)| {
+                    call.method_name() == Some("mock") && call.arguments().count() == 1
+                })
+                .map(|&(module, _)| module)
+                .collect(),
             lasting: Vec::new(),
             clock: 0,
             writes: FxHashMap::default(),
@@ -244,11 +256,6 @@ impl<'t> Ledger<'t> {
         } else {
             self.new_id()
         };
-        let kind = if self.run.is_background && root != Root::Ambient {
-            WriteKind::Background
-        } else {
-            kind
-        };
         let mut new = Write {
             kind,
             object: target.0,
@@ -340,8 +347,7 @@ impl<'t> Ledger<'t> {
         }
         let Some(writes) = self.writes.get(&root) else { return };
         for write in writes {
-            let is_own = self.is_active(write.owner) && !write.is_undone && !self.run.counts_own
-                || self.run.is_background && write.kind == WriteKind::Background;
+            let is_own = self.is_active(write.owner) && !write.is_undone && !self.run.counts_own;
             if !is_own && is_read(write) && self.run.seen.insert(write.id) {
                 self.run.verdict.writes.push((write.id, write.at));
             }

@@ -18,7 +18,7 @@ mod stores;
 use rustc_hash::FxHashSet;
 
 use crate::collect::{Child, Collection, Entry, Fixture, Hook, SuiteId, api_value, fixtures_of};
-use crate::eval::{Call, Effect, EffectKind, Guard, Op, Value, Values};
+use crate::eval::{Call, Effect, EffectKind, Guard, ObjectId, Op, Shape, Value, Values};
 use crate::key::Key;
 use crate::runner::{Api, Given, Marks};
 use crate::summary::HookKind;
@@ -129,7 +129,8 @@ impl<'t> Run<'_, 't> {
         let Some(env) = self.ev.host.env else { return };
         for factory in factories {
             let callback = self.ev.eval(factory, env);
-            let module = self.survey(callback, Values::new(), factory).0;
+            let (module, effects) = self.survey(callback, Values::new(), factory);
+            self.ledger.apply(&self.ev.heap, &effects, Phase::Collection);
             self.add_background(Values::from_iter([module]), factory);
         }
     }
@@ -153,7 +154,7 @@ impl<'t> Run<'_, 't> {
 
     fn add_background(&mut self, given: Values<'t>, at: Node<'t>) {
         let imported_code = self.ev.term(Op::Tuple, [], at);
-        let mut effects = self.survey(imported_code, given, at).1;
+        let mut effects = self.survey(imported_code, given.clone(), at).1;
         // What it does to its own variables and to packages concerns no test.
         let heap = &self.ev.heap;
         let is_older = |value: Value<'t>| {
@@ -170,6 +171,16 @@ impl<'t> Run<'_, 't> {
                     _ => true,
                 }
         });
+        // It may also read the data that it was given, which matters once a test writes to that.
+        let is_named_data = |id: ObjectId| {
+            heap[id].is_data() && (heap[id].binding.is_some() || !at.contains(heap[id].origin))
+        };
+        let data = given.iter().flat_map(|&it| heap.made_from(it)).filter(|&id| is_named_data(id));
+        effects.extend(data.map(|id| Effect {
+            kind: EffectKind::Read { slot: None, value: id.into() },
+            guard: None,
+            at,
+        }));
         self.background.extend((!effects.is_empty()).then_some(effects));
     }
 
@@ -250,7 +261,7 @@ impl<'t> Run<'_, 't> {
         let entry = host.tests[index].entry.clone();
         let hooks: Vec<_> = host.hooks_of(entry.parent).copied().collect();
         let fixtures = fixtures_of(host, &self.ev.heap, index);
-        let is_concurrent = entry.settings.marks.contains(Marks::CONCURRENT);
+        let is_concurrent = entry.settings.marks.intersects(Marks::CONCURRENT | Marks::SHUFFLE);
         let runner = host.runner;
         let context =
             if runner.context_is_this { self.receivers[0] } else { self.new_context(entry.call) };
@@ -287,7 +298,7 @@ impl<'t> Run<'_, 't> {
         let mut arguments =
             entry.row.as_ref().map_or_else(Values::new, |row| row.arguments.clone());
         if entry.row.as_ref().is_none_or(|row| row.takes_context || runner.given == [Given::Done])
-            && self.ev.heap.function(entry.callback).is_some()
+            && self.is_followed(entry.callback)
         {
             arguments.extend(given.iter().copied());
         }
@@ -315,11 +326,12 @@ impl<'t> Run<'_, 't> {
         }
     }
 
-    /// Whether a test may be skipped when some candidate is not.
+    /// Whether a test may be skipped, or stop early, when some candidate does not.
     fn may_skip(&self, index: usize) -> bool {
         let own = &self.ev.host.tests[index].entry;
         let is_off = |entry: &Entry<'t>| {
-            entry.settings.marks.contains(Marks::SKIP) || entry.callback.is_primitive()
+            entry.settings.marks.intersects(Marks::SKIP | Marks::FAILS)
+                || entry.callback.is_primitive()
         };
         let is_conditional = own.guard.is_some() || !own.settings.conditions.is_empty();
         let differs = |&candidate: &usize| {
@@ -329,6 +341,14 @@ impl<'t> Run<'_, 't> {
                 || !other.settings.conditions.starts_with(&own.settings.conditions)
         };
         (is_off(own) || is_conditional) && self.candidates.iter().any(differs)
+    }
+
+    /// Whether we can see what a callback does with its arguments. A package's is taken to ignore them.
+    fn is_followed(&self, callback: Value<'t>) -> bool {
+        match self.ev.heap.shape(self.ev.heap.access_root(callback)) {
+            Some(Shape::Import { target, .. }) => target.file.is_some(),
+            shape => matches!(shape, Some(Shape::Closure { .. })),
+        }
     }
 
     /// An object of the runner's that nothing is known about.
@@ -415,7 +435,7 @@ impl<'t> Run<'_, 't> {
     ) -> (Value<'t>, Vec<Effect<'t>>) {
         self.ev.guard =
             hook.guard.filter(|&own| self.ev.heap.guards(guard).all(|(shared, ..)| shared != own));
-        if self.ev.heap.function(hook.callback).is_none() {
+        if !self.is_followed(hook.callback) {
             arguments.clear();
         }
         self.this = self.receivers[hook.suite];

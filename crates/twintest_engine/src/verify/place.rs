@@ -32,6 +32,10 @@ fn picks(method: &str) -> bool {
     matches!(method, "at" | "find" | "findLast" | "get" | "pop" | "shift" | "sort" | "reverse")
 }
 
+fn finds_element(method: &str) -> bool {
+    method.starts_with("querySelector") || method.starts_with("getElement")
+}
+
 /// Whether a method gives a new collection of values that its receiver or argument holds.
 fn copies(method: &str) -> bool {
     matches!(
@@ -59,6 +63,11 @@ pub(super) fn places<'t>(heap: &Heap<'t>, value: Value<'t>, at: Node<'t>) -> Sma
         let value = mock_behind(heap, value);
         let Value::Object(object) = value else { continue };
         let step = match heap.term(value) {
+            Some((Op::Member(name), &[inner]))
+                if heap.is_global_object(inner) && heap.global(name).is_some() =>
+            {
+                Some((heap.global(name).into(), None))
+            }
             Some((Op::Member(name), &[inner])) => Some((inner, Some(Key::of(name)))),
             Some((Op::Index | Op::Element | Op::Spread | Op::Without, &[inner, ..])) => {
                 Some((inner, Some(ANY)))
@@ -103,6 +112,12 @@ pub(super) fn places<'t>(heap: &Heap<'t>, value: Value<'t>, at: Node<'t>) -> Sma
                     }
                     (Some((receiver, _)), _)
                         if at.contains(heap[object].origin) && !heap.is_builtin_callee(callee) =>
+                    {
+                        Some((receiver, Some(ANY)))
+                    }
+                    (Some((receiver, name)), _)
+                        if finds_element(name)
+                            && heap.global_name(heap.chain_root(receiver)) == Some("document") =>
                     {
                         Some((receiver, Some(ANY)))
                     }

@@ -1,5 +1,6 @@
 //! What setting or deleting a property writes and resets.
 
+use oxc_syntax::operator::AssignmentOperator;
 use rustc_hash::FxHashSet;
 
 use super::ledger::{Ledger, Phase, Root, Write, WriteKind};
@@ -22,15 +23,35 @@ impl<'t> Ledger<'t> {
     pub(super) fn on_store(&mut self, heap: &Heap<'t>, mut place: Place, store: Store<'t>) {
         let Store { key, value, at, is_certain, repeats } = store;
         let is_document = heap.global_name(place.object.into()) == Some("document");
-        let empties = match key.as_str() {
+        let is_assigned = at.kind() == Kind::Assign(AssignmentOperator::Assign);
+        let empties = match key.as_str().filter(|_| is_assigned) {
             Some("length") => value == Some(Value::Number(0.0)),
-            Some("innerHTML" | "textContent" | "innerText") => is_document,
+            Some("innerHTML" | "textContent" | "innerText") => {
+                is_document && !place.path.contains(&ANY)
+            }
             _ => false,
         };
-        if !empties {
-            place.path.push(key_of(key));
+        match key
+            .as_str()
+            .filter(|_| heap.is_global_object(place.object.into()) && place.path.is_empty())
+            .and_then(|it| heap.global(it))
+        {
+            Some(global) => place.object = global,
+            None if empties => {}
+            None => place.path.push(key_of(key)),
         }
-        let is_replaced = |it: &Write<'t>| it.is_under(&place.path) || empties && is_document;
+        // What was found in the document is taken to be in the part that is emptied.
+        let is_replaced = |it: &Write<'t>| {
+            it.is_under(&place.path)
+                || empties && is_document && it.path.first().is_none_or(|&it| it == ANY)
+        };
+        if value.is_some_and(|it| self.holds_context(heap, it)) && heap[place.object].is_external()
+        {
+            self.run.verdict.reads_title.get_or_insert(at);
+        }
+        if let Some(value) = value.filter(|_| is_certain) {
+            self.note_new_mock(heap, place.clone(), value);
+        }
         if is_certain {
             self.reset(Root::Object(place.object), is_replaced);
         }
