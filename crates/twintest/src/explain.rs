@@ -127,7 +127,7 @@ fn keys(Explained { test, .. }: &Explained) -> [(&'static str, Key); 5] {
     [
         ("alpha", test.keys.alpha),
         ("structural", test.keys.structural),
-        ("behavior", test.keys.behavior),
+        ("behavior", test.details().behavior),
         ("contextKey", test.context_key()),
         ("modifierKey", test.modifier_key()),
     ]

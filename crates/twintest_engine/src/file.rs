@@ -74,7 +74,8 @@ impl<'t> File<'t> {
             verdict.writes.extend(nested);
             let apart = self.apart(*index, verdict);
             let test = &mut self.summary.tests[*index];
-            (test.apart, test.is_checked) = (apart, true);
+            test.update(|details| details.apart = apart);
+            test.is_checked = true;
         }
         verdicts
     }

@@ -38,6 +38,6 @@ pub use options::{Options, RunnerKind};
 pub use reason::{Gap, Reason};
 pub use session::Session;
 pub use summary::{
-    BodyKeys, Exclusion, FileSummary, Hook, HookKind, HookOrder, Row, Step, Suite, Tabulation,
-    Test, Title,
+    BodyKeys, Details, Exclusion, FileSummary, Hook, HookKind, HookOrder, Row, Step, Suite,
+    Tabulation, Test, Title,
 };

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 
 use crate::fix::table::Rewrite;
 use crate::location::Location;
-use crate::summary::{Exclusion, FileSummary, Hook, Row, Suite, Tabulation, Test, Title};
+use crate::summary::{Details, Exclusion, FileSummary, Hook, Row, Suite, Tabulation, Test, Title};
 
 /// The bytes that `files` retain, by the field that holds them.
 pub fn retained_bytes(files: &[FileSummary]) -> BTreeMap<&'static str, usize> {
@@ -42,19 +42,23 @@ impl Meter {
     }
 
     fn test(&mut self, test: &Test) {
-        let Test { keys, normal, steps, context, apart, modifiers, conditions, .. } = test;
         self.split(
             size_of_val(test),
             &[
                 ("title", size_of::<Title>()),
                 ("location", size_of::<Location>()),
-                ("body", size_of_val(keys) + size_of_val(normal) + size_of_val(steps)),
-                ("context", size_of_val(context) + size_of_val(apart)),
-                ("modifiers", size_of_val(modifiers) + size_of_val(conditions)),
+                ("body", size_of_val(&test.keys)),
+                ("context", size_of_val(&test.context)),
+                ("modifiers", size_of_val(&test.modifiers)),
             ],
         );
-        self.add("body", size_of_val(&**steps));
-        self.add("modifiers", size_of_val(&**conditions));
+        if let Some(details @ Details { steps, conditions, .. }) = test.details.as_deref() {
+            self.add(
+                "details",
+                size_of_val(details) + size_of_val(&**steps) + size_of_val(&**conditions),
+            );
+            self.add("spare", spare(steps) + spare(conditions));
+        }
         self.heading(&test.title, &test.location, test.row.as_deref());
         if let Some(exclusion) = test.exclusion.as_deref() {
             self.add("exclusion", size_of_val(exclusion));

@@ -13,7 +13,7 @@ use crate::reason::Reason;
 use crate::rules::disable::Disables;
 use crate::rules::{Rule, RuleSet};
 use crate::runner::Marks;
-use crate::summary::{BodyKeys, Exclusion, FileSummary, Hook, Row, Suite, Test};
+use crate::summary::{Exclusion, FileSummary, Hook, Row, Suite, Test};
 use crate::syntax::{Node, Tree};
 
 /// What each entry of a summary was made from, in the same order.
@@ -146,7 +146,8 @@ impl<'t> Summarizer<'_, '_, 't> {
             let summary = Hook {
                 kind: hook.kind,
                 suite: index,
-                keys: self.keys(&print),
+                keys: print.keys(),
+                behavior: self.behavior(&print),
                 modifiers,
                 trivial: print.trivial,
                 idempotent: print.body.code.is_some_and(|(function, _)| is_idempotent(function)),
@@ -211,20 +212,17 @@ impl<'t> Summarizer<'_, '_, 't> {
         });
         let (location, row, disabled) = self.place(entry, disabled);
         let wants_steps = self.setting.options.levels.get(Rule::SubsumedTest).is_some();
-        let summary = Test {
+        let mut summary = Test {
             title: entry.title.clone(),
             location,
             suite,
             row,
             declaration: entry.declaration(self.prints.heap),
-            keys: self.keys(&print),
+            keys: print.keys(),
             context,
-            apart: Key::default(),
             is_checked: false,
             modifiers: self.prints.modifier_parts(entry).iter().map(|part| part.key).collect(),
-            conditions: guard_sides(self.prints, entry.guard),
-            normal: None,
-            steps: if wants_steps { self.prints.steps(print.body) } else { Box::default() },
+            details: None,
             trivial: print.trivial,
             has_events: print.has_events,
             inert: entry.settings.marks.contains(Marks::SKIP) || entry.callback.is_primitive(),
@@ -232,6 +230,11 @@ impl<'t> Summarizer<'_, '_, 't> {
             disabled,
             exclusion: gap.map(|(reason, at)| Box::new(exclusion(reason, at))),
         };
+        summary.update(|details| {
+            details.behavior = self.behavior(&print);
+            details.conditions = guard_sides(self.prints, entry.guard);
+            details.steps = if wants_steps { self.prints.steps(print.body) } else { Vec::new() };
+        });
         self.summary.tests.push(summary);
         self.origins.tests.push(TestOrigin {
             index,
@@ -241,12 +244,11 @@ impl<'t> Summarizer<'_, '_, 't> {
         });
     }
 
-    fn keys(&mut self, print: &BodyPrint<'t>) -> BodyKeys {
-        let behavior = self.setting.options.behavior_keys.then(|| self.prints.behavior(print));
-        BodyKeys {
-            alpha: print.digest.alpha,
-            structural: print.digest.structural,
-            behavior: behavior.unwrap_or_default(),
+    fn behavior(&mut self, print: &BodyPrint<'t>) -> Key {
+        if self.setting.options.behavior_keys {
+            self.prints.behavior(print)
+        } else {
+            Key::default()
         }
     }
 
@@ -336,7 +338,7 @@ impl<'t> Summarizer<'_, '_, 't> {
         }
         for (test, origin) in self.summary.tests.iter_mut().zip(&self.origins.tests) {
             if alphas[&origin.bag].is_none() {
-                test.normal = self.prints.normal_form(origin.body);
+                test.update(|details| details.normal = self.prints.normal_form(origin.body));
             }
         }
     }

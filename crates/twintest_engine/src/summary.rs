@@ -32,13 +32,11 @@ pub struct FileSummary {
     pub exclusion: Option<Exclusion>,
 }
 
-/// The three keys of a body.
+/// The keys of a body that rules read.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BodyKeys {
     pub alpha: Key,
     pub structural: Key,
-    /// No rule reads it, so it is zero unless `Options::behavior_keys` is set.
-    pub behavior: Key,
 }
 
 /// A title without those of the enclosing suites.
@@ -60,18 +58,12 @@ pub struct Test {
     pub declaration: Key,
     pub keys: BodyKeys,
     pub context: Key,
-    /// What the checks on colliding tests found. Zero when nothing sets the test apart.
-    pub apart: Key,
-    /// Whether those checks have run on it.
+    /// Whether the checks on colliding tests have run on it.
     pub is_checked: bool,
     /// The modifiers without the row.
     pub modifiers: Key,
-    /// The unknown conditions that the test registers under, each with its side.
-    pub conditions: Box<[(Key, bool)]>,
-    /// `alpha` after inlining and swapping. Set only where another test of the file may share it.
-    pub normal: Option<Key>,
-    /// The body's statements. Empty unless `subsumed-test` is on.
-    pub steps: Box<[Step]>,
+    /// Read through `details`.
+    pub(crate) details: Option<Box<Details>>,
     pub trivial: bool,
     pub has_events: bool,
     /// Skipped or todo, itself or through a suite.
@@ -82,6 +74,29 @@ pub struct Test {
     pub disabled: RuleSet,
     pub exclusion: Option<Box<Exclusion>>,
 }
+
+/// What few tests have, kept apart so that the others stay small.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Details {
+    /// What the checks on colliding tests found. Zero when nothing sets the test apart.
+    pub apart: Key,
+    /// No rule reads it, so it is zero unless `Options::behavior_keys` is set.
+    pub behavior: Key,
+    /// The unknown conditions that the test registers under, each with its side.
+    pub conditions: Vec<(Key, bool)>,
+    /// `alpha` after inlining and swapping. Set only where another test of the file may share it.
+    pub normal: Option<Key>,
+    /// The body's statements. Empty unless `subsumed-test` is on.
+    pub steps: Vec<Step>,
+}
+
+static NO_DETAILS: Details = Details {
+    apart: Key(0),
+    behavior: Key(0),
+    conditions: Vec::new(),
+    normal: None,
+    steps: Vec::new(),
+};
 
 /// The row of an `each` or `for` table that a test or suite stands for.
 #[derive(Clone, Debug)]
@@ -145,6 +160,8 @@ pub struct Hook {
     pub location: Location,
     pub suite: Option<u32>,
     pub keys: BodyKeys,
+    /// Zero unless `Options::behavior_keys` is set.
+    pub behavior: Key,
     /// Its timeout, and the unknown conditions that it registers under.
     pub modifiers: Key,
     pub trivial: bool,
@@ -209,13 +226,27 @@ impl FileSummary {
 }
 
 impl Test {
+    pub fn details(&self) -> &Details {
+        self.details.as_deref().unwrap_or(&NO_DETAILS)
+    }
+
+    pub(crate) fn update(&mut self, change: impl FnOnce(&mut Details)) {
+        let mut details = self.details.take().map(|details| *details).unwrap_or_default();
+        change(&mut details);
+        self.details = (details != NO_DETAILS).then(|| Box::new(details));
+    }
+
     pub fn comparable(&self) -> bool {
         self.exclusion.is_none()
     }
 
     /// The `contextKey` that is printed.
     pub fn context_key(&self) -> Key {
-        if self.apart == Key::default() { self.context } else { self.context.then(self.apart) }
+        if self.details().apart == Key::default() {
+            self.context
+        } else {
+            self.context.then(self.details().apart)
+        }
     }
 
     /// The `modifierKey` that is printed.
@@ -231,7 +262,7 @@ impl Test {
 
     /// Equal for twins. `None` for a test that can have no twin.
     pub fn identity(&self) -> Option<Key> {
-        Some(self.keys_before_checks()?.then(self.apart))
+        Some(self.keys_before_checks()?.then(self.details().apart))
     }
 }
 

@@ -114,8 +114,11 @@ struct BodyKeys {
     behavior: Hex,
 }
 
-impl From<engine::BodyKeys> for BodyKeys {
-    fn from(engine::BodyKeys { alpha, structural, behavior }: engine::BodyKeys) -> BodyKeys {
+impl BodyKeys {
+    fn new(
+        engine::BodyKeys { alpha, structural }: engine::BodyKeys,
+        behavior: engine::Key,
+    ) -> BodyKeys {
         BodyKeys { alpha: Hex(alpha), structural: Hex(structural), behavior: Hex(behavior) }
     }
 }
@@ -198,7 +201,7 @@ fn hook_record(report: &Report, hook: &engine::Hook) -> Record<Hook> {
     let fields = Hook {
         location: Location::of(report, &hook.location),
         kind: hook.kind.name(),
-        keys: hook.keys.into(),
+        keys: BodyKeys::new(hook.keys, hook.behavior),
         trivial: hook.trivial,
         untrusted: Untrusted::new(),
     };
@@ -242,7 +245,7 @@ fn test_record<'a>(
         location,
         registration_file,
         title: untrusted.limit("title", &file.full_title(test.suite, &test.title)),
-        keys: test.keys.into(),
+        keys: BodyKeys::new(test.keys, test.details().behavior),
         context_key: Hex(test.context_key()),
         modifier_key: Hex(test.modifier_key()),
         trivial: test.trivial,

@@ -328,12 +328,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     fn run_callbacks(&mut self, call: &Call<'t>, term: Value<'t>) {
         let is_titled = call.arguments.len() > 1 && self.is_text(call.argument(0));
         let iterated = self.heap.method(call.callee).filter(|(_, name)| builtins::iterates(name));
-        for &import in call
-            .arguments
-            .iter()
-            .filter(|_| self.mode.thorough && iterated.is_some())
-            .collect::<Vec<_>>()
-        {
+        for &import in call.arguments.iter().filter(|_| self.mode.thorough).collect::<Vec<_>>() {
             if matches!(self.heap.shape(import), Some(Shape::Import { .. })) {
                 self.guarded(Guarded::Repeated(Reason::UnreadableLoop), term, call.at, |ev| {
                     let element = ev.term(Op::Element, [call.this], call.at);

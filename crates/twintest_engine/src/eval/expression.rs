@@ -422,7 +422,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let since = self.effects.len();
         let old =
             (!operator.is_assign()).then(|| self.read_place(place, env, node)).unwrap_or_default();
-        let mut assign = |ev: &mut Self| {
+        let assign = |ev: &mut Self| {
             let mut value = ev.eval(source, env);
             if let Some(operator) = operator.to_binary_operator() {
                 value = ev.binary(operator, old, value, node);

@@ -312,7 +312,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     fn run_for_each(&mut self, node: Node<'t>, outer: Env) -> Flow<'t> {
         let [target, source, body] = node.parts();
         let source = self.eval(source, outer);
-        let mut turn = |ev: &mut Self, value| {
+        let turn = |ev: &mut Self, value| {
             let env = ev.enter(node, outer);
             let value = if node.is(Flags::ASYNC) { ev.await_value(value, node) } else { value };
             match target.kind() {

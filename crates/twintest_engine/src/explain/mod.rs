@@ -122,7 +122,7 @@ fn differences(tests: [&Subject; 2], collide: bool) -> Vec<Difference> {
         found.push(code::first_difference(tests));
     }
     found.extend(surroundings(tests));
-    if collide && tests[0].test.apart != tests[1].test.apart {
+    if collide && tests[0].test.details().apart != tests[1].test.details().apart {
         for (side, subject) in tests.into_iter().enumerate() {
             let own = subject
                 .causes

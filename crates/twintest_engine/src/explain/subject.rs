@@ -43,12 +43,13 @@ impl Subject {
     }
 
     pub(super) fn explained(&self, count: usize, collides: bool) -> Explained {
+        let mut test = self.test.clone();
+        if !collides {
+            test.update(|details| details.apart = self.usual_apart);
+        }
         Explained {
             title: self.title.clone(),
-            test: Test {
-                apart: if collides { self.test.apart } else { self.usual_apart },
-                ..self.test.clone()
-            },
+            test,
             others: count - 1,
             is_type_test: self.is_type_test,
             surroundings: self.surroundings.clone(),
@@ -142,8 +143,8 @@ fn subjects<'t>(
         if chosen.is_empty() { Vec::new() } else { file.verify(|index| chosen.contains(&index)) };
     for (subject, is_alone) in &mut subjects {
         let index = subject.id.1;
-        subject.test.apart = file.summary.tests[index].apart;
-        subject.usual_apart = if *is_alone { Key::default() } else { subject.test.apart };
+        subject.test = file.summary.tests[index].clone();
+        subject.usual_apart = if *is_alone { Key::default() } else { subject.test.details().apart };
         if let Some((_, verdict)) = verdicts.iter().find(|(checked, _)| *checked == index) {
             subject.causes = causes(verdict, subject);
         }
@@ -168,9 +169,11 @@ fn causes(verdict: &Verdict<'_>, subject: &Subject) -> Vec<Cause> {
             Alone::Concurrent => "runs at the same time as tests that share this state",
             Alone::Limit => "comes after code that is too large to check for shared state",
         };
-        cause(subject.test.apart, what, at)
+        cause(subject.test.details().apart, what, at)
     });
-    let title = verdict.reads_title.map(|at| cause(subject.test.apart, "reads its own title", at));
+    let title = verdict
+        .reads_title
+        .map(|at| cause(subject.test.details().apart, "reads its own title", at));
     let writes = verdict.writes.iter().map(|&(id, at)| cause(id, "starts from state that an earlier run of this code left behind, and that nothing resets", at));
     alone.into_iter().chain(title).chain(writes).collect()
 }

@@ -9,7 +9,7 @@ use super::writer::{Digest, Seen, Tag, Token, Writer, key_of};
 use crate::collect;
 use crate::eval::{Env, Heap, ObjectId, Op, Origin, Shape, Value};
 use crate::key::Key;
-use crate::summary::Step;
+use crate::summary::{BodyKeys, Step};
 use crate::syntax::{Flags, Kind, Node};
 
 /// A callback as the runner will call it.
@@ -34,6 +34,12 @@ pub(crate) struct BodyPrint<'t> {
     pub(crate) bag: u64,
     pub(crate) trivial: bool,
     pub(crate) has_events: bool,
+}
+
+impl BodyPrint<'_> {
+    pub(crate) fn keys(&self) -> BodyKeys {
+        BodyKeys { alpha: self.digest.alpha, structural: self.digest.structural }
+    }
 }
 
 impl<'t> Body<'t> {
@@ -149,8 +155,8 @@ impl<'h, 't> Fingerprints<'h, 't> {
     }
 
     /// The statements of a body, each keyed as it is after those before it.
-    pub(crate) fn steps(&mut self, body: Body<'t>) -> Box<[Step]> {
-        let Some((function, _)) = body.code else { return Box::default() };
+    pub(crate) fn steps(&mut self, body: Body<'t>) -> Vec<Step> {
+        let Some((function, _)) = body.code else { return Vec::new() };
         let mut writers = Vec::new();
         self.walk_body(&mut Writer::default(), body, |walk| {
             // Whether the body is `async` shows in the statements that await.

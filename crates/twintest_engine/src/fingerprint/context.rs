@@ -179,10 +179,7 @@ impl<'t> Fingerprints<'_, 't> {
 }
 
 /// The unknown conditions that hold under `guard`, each with its side.
-pub(crate) fn guard_sides<'t>(
-    prints: &mut Fingerprints<'_, 't>,
-    guard: Guard,
-) -> Box<[(Key, bool)]> {
+pub(crate) fn guard_sides<'t>(prints: &mut Fingerprints<'_, 't>, guard: Guard) -> Vec<(Key, bool)> {
     let mut sides = Vec::new();
     for (guard, kind, condition) in prints.heap.guards(guard) {
         if let Guarded::Branch(side) = kind {
@@ -190,7 +187,7 @@ pub(crate) fn guard_sides<'t>(
             sides.extend([(prints.value(condition), side), (prints.value(guard.into()), true)]);
         }
     }
-    sides.into()
+    sides
 }
 
 /// Whether code in other files can reach a value.

@@ -289,7 +289,10 @@ impl<'t> Reflection<'t> {
             {
                 return Uses::SOURCE;
             }
-            Some(name) if runner::declares(name) || name == doubles::LIBRARY => {
+            Some(name)
+                if runner::declares(name)
+                    || name == doubles::LIBRARY && callee.accessed_name() != Some("spyOn") =>
+            {
                 return Uses::EXPOSED;
             }
             _ => {}

@@ -79,7 +79,7 @@ fn namesakes(file: File<'_>) -> Vec<Vec<Member<'_>>> {
 fn registered_together(tests: Vec<Member<'_>>) -> impl Iterator<Item = Vec<Member<'_>>> {
     let mut sets: Vec<(FxHashMap<Key, bool>, Vec<Member>)> = Vec::new();
     for test in tests {
-        let conditions = &test.tests()[0].conditions;
+        let conditions = &test.tests()[0].details().conditions;
         let fits = sets.iter().position(|(sides, _)| {
             conditions.iter().all(|(condition, side)| sides.get(condition) != Some(&!side))
         });

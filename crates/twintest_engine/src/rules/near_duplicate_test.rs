@@ -31,7 +31,7 @@ None: the order or the extra step may be what one of the tests is about.
 const RULE: Rule = Rule::NearDuplicateTest;
 
 pub(super) fn check(report: &mut Report) {
-    for group in report.in_each_file(|file| lookalikes::find(file, |test| test.normal)) {
+    for group in report.in_each_file(|file| lookalikes::find(file, |test| test.details().normal)) {
         let Some(tests) = lookalikes::admit(report, RULE, &group) else { continue };
         let message = format!(
             "{} tests differ only in a temporary constant or the order of independent steps{}",

@@ -64,7 +64,7 @@ pub(super) fn check(report: &mut Report) {
 /// Each group is a test and then the tests that it subsumes.
 fn groups(file: File<'_>) -> Vec<Vec<Member<'_>>> {
     let mut tests = unique(file.tests(), |(_, test)| test.identity());
-    tests.sort_by_key(|(_, test)| Reverse(test.steps.len()));
+    tests.sort_by_key(|(_, test)| Reverse(test.details().steps.len()));
 
     // Longer tests are indexed first, and a subsumed test never is, so a chain is one group.
     let mut index = FxHashMap::<Key, Vec<(Member, &Test)>>::default();
@@ -87,7 +87,7 @@ fn groups(file: File<'_>) -> Vec<Vec<Member<'_>>> {
 
 /// Each step together with everything before it that can change what it sees.
 fn placed_steps(surroundings: Key, test: &Test) -> impl Iterator<Item = Key> {
-    test.steps.iter().scan(surroundings, |before, step| {
+    test.details().steps.iter().scan(surroundings, |before, step| {
         let placed = before.then(step.alpha);
         if !step.passive {
             *before = placed;
@@ -97,14 +97,14 @@ fn placed_steps(surroundings: Key, test: &Test) -> impl Iterator<Item = Key> {
 }
 
 fn subsumes(longer: &Test, shorter: &Test) -> bool {
-    let mut steps = longer.steps.iter();
+    let mut steps = longer.details().steps.iter();
     let comes_next = |wanted: &Step| {
         let next = steps.find(|step| step.alpha == wanted.alpha || !step.passive);
         next.is_some_and(|step| step.alpha == wanted.alpha)
     };
-    longer.steps.len() > shorter.steps.len()
+    longer.details().steps.len() > shorter.details().steps.len()
         && longer.declaration != shorter.declaration
         && (shorter.inert || !longer.inert)
-        && shorter.steps.iter().any(|step| step.asserts)
-        && shorter.steps.iter().all(comes_next)
+        && shorter.details().steps.iter().any(|step| step.asserts)
+        && shorter.details().steps.iter().all(comes_next)
 }

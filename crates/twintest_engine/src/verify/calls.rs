@@ -159,12 +159,14 @@ impl<'t> Ledger<'t> {
         call: &Invocation<'_, 't>,
     ) {
         let places = places(heap, receiver, call.at);
+        // What a mock has recorded is accounted for as its calls.
+        let is_state = |it: &Place| {
+            !heap.global_name(it.object.into()).is_some_and(is_builtin)
+                && !it.path.contains(&Key::of("mock"))
+        };
         let resets =
             self.is_reset(method) && is_statement(call.at) && call.is_certain && places.len() == 1;
-        for place in places
-            .into_iter()
-            .filter(|it| !heap.global_name(it.object.into()).is_some_and(is_builtin))
-        {
+        for place in places.into_iter().filter(is_state) {
             let (object, root) = (&heap[place.object], Root::Object(place.object));
             if resets {
                 self.reset(root, |it| method != "clear" || it.is_under(&place.path));

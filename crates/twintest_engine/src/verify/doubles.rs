@@ -10,7 +10,7 @@ use crate::collect::{Collector, doubles_action, mock_behind};
 use crate::eval::{Heap, ObjectId, Shape, Value};
 use crate::key::Key;
 use crate::project::AutoResets;
-use crate::runner::doubles::{self, Action, Resetting, Residue, written_action};
+use crate::runner::doubles::{Action, Resetting, Residue, written_action};
 use crate::syntax::{Kind, Node};
 
 /// When mocks may last have been called, and when they were cleared, by the ledger's clock.

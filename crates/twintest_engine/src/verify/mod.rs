@@ -18,7 +18,7 @@ mod stores;
 use rustc_hash::FxHashSet;
 
 use crate::collect::{Child, Collection, Entry, Fixture, Hook, SuiteId, api_value, fixtures_of};
-use crate::eval::{Call, Effect, EffectKind, Guard, ObjectId, Op, Shape, Value, Values};
+use crate::eval::{Call, Effect, EffectKind, Guard, Guarded, ObjectId, Op, Shape, Value, Values};
 use crate::key::Key;
 use crate::runner::{Api, Given, Marks};
 use crate::summary::HookKind;
@@ -312,7 +312,12 @@ impl<'t> Run<'_, 't> {
             .filter(|&it| self.ev.heap.get(it).is_some_and(|it| it.changes > 0));
         rows.for_each(|row| self.ledger.read_value(&self.ev.heap, row, true, entry.call));
         self.ledger.run.counts_own = false;
+        if entry.settings.marks.contains(Marks::FAILS) && self.roles[index] != Role::Candidate {
+            // It is expected to stop somewhere.
+            self.ev.guard = self.ev.new_guard(Guarded::Wrapped, entry.callback, entry.call);
+        }
         let (_, effects) = self.survey(entry.callback, arguments, entry.call);
+        self.ev.guard = None;
         self.ledger.apply_body(&self.ev.heap, &effects, &self.background);
         let cleanups = std::mem::take(&mut self.ev.host.cleanups);
         teardown.splice(..0, cleanups.into_iter().map(|it| Teardown::Callback(it, entry.call)));
@@ -326,12 +331,11 @@ impl<'t> Run<'_, 't> {
         }
     }
 
-    /// Whether a test may be skipped, or stop early, when some candidate does not.
+    /// Whether a test may be skipped when some candidate is not.
     fn may_skip(&self, index: usize) -> bool {
         let own = &self.ev.host.tests[index].entry;
         let is_off = |entry: &Entry<'t>| {
-            entry.settings.marks.intersects(Marks::SKIP | Marks::FAILS)
-                || entry.callback.is_primitive()
+            entry.settings.marks.contains(Marks::SKIP) || entry.callback.is_primitive()
         };
         let is_conditional = own.guard.is_some() || !own.settings.conditions.is_empty();
         let differs = |&candidate: &usize| {

@@ -88,7 +88,9 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
 
     fn as_made(&mut self, term: Value<'t>) -> Option<Exotic> {
         let symbol = |description| Some(Exotic::Symbol(format!("Symbol({description})").into()));
-        let &Shape::Term { op, operands, version } = self.heap.shape(term)? else { return None };
+        let &Shape::Term { op, operands, version, .. } = self.heap.shape(term)? else {
+            return None;
+        };
         let (&callee, arguments) = operands.split_first()?;
         let (owner, method) = match (op, self.heap.method(callee)) {
             _ if version != self.version(operands) => return None,
