@@ -179,6 +179,10 @@ impl<'t> Value<'t> {
         matches!(self, Value::Undefined | Value::Null)
     }
 
+    pub(crate) fn is_nan(self) -> bool {
+        matches!(self, Value::Number(number) if number.is_nan())
+    }
+
     /// `String(value)` of a primitive.
     pub(crate) fn to_text(self) -> Option<Cow<'t, str>> {
         Some(match self {

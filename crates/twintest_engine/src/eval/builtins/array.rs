@@ -98,7 +98,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let forced = self.force(value);
         match self.heap.shape(forced) {
             Some(Shape::Array(_)) => elements.extend(self.elements(forced, call.at)?),
-            Some(&Shape::Term { op: Op::Choice, ref operands, .. }) => {
+            Some(&Shape::Term { op: Op::Choice, operands, .. }) => {
                 let is_array = |&it: &Value<'t>| self.heap.array(it).is_some();
                 operands[1..].iter().all(is_array).then_some(())?;
                 elements.extend(self.elements(forced, call.at)?);
@@ -128,7 +128,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                     super::index_at(first, length)?.map_or(Value::Undefined, |at| elements[at]),
                 );
             }
-            "includes" | "indexOf" if call.arguments.len() == 1 && first == first => {
+            "includes" | "indexOf" if call.arguments.len() == 1 && !first.is_nan() => {
                 let found = self.search(&elements, |ev, element, _| {
                     let element = ev.known(element);
                     ev.strictly_equal(element, first)

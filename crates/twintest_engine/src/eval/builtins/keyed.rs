@@ -51,7 +51,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         key: Value<'t>,
     ) -> Option<Option<usize>> {
         let key = self.known(key);
-        if key != key || matches!(self.heap.term(key), Some((Op::Maybe, _))) {
+        if key.is_nan() || matches!(self.heap.term(key), Some((Op::Maybe, _))) {
             return None;
         }
         self.search(contents, |ev, other, index| {
