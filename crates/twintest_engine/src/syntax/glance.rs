@@ -48,7 +48,8 @@ pub(super) fn glance(text: &str) -> Glance {
             glance.uses_runner |= matches!(before, Some(b'\'' | b'"'));
         } else if index < RUNNERS.len() + CALLS.len() {
             glance.uses_runner |= before.is_none_or(|it| b" \t\n({;,>".contains(&it))
-                && !in_comment(text, found.start());
+                && !in_comment(text, found.start())
+                && !opens_parameters(&text[found.end() - 1..]);
         } else {
             glance.reexports = true;
         }
@@ -56,8 +57,31 @@ pub(super) fn glance(text: &str) -> Glance {
     glance
 }
 
+/// Product code may define a method such as `describe(text) {` or `test(value: string)`.
+fn opens_parameters(text: &str) -> bool {
+    let Some(list) = text.strip_prefix('(') else { return false };
+    let after_name = list.trim_start_matches(|it: char| it.is_alphanumeric() || it == '_');
+    [":", "?:", ") {"].iter().any(|end| after_name.starts_with(end))
+}
+
 /// Prose is full of "it(", so a line that opens as a comment does not count.
 fn in_comment(text: &str, offset: usize) -> bool {
     let start = text[..offset].rfind('\n').map_or(0, |at| at + 1);
     text[start..].trim_start().starts_with(['*', '/'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_method_that_is_named_like_the_runners_is_no_use_of_it() {
+        for text in ["{ describe(text) {} }", "{ test(value: string): boolean }", "{ after() {} }"]
+        {
+            assert!(!glance(text).uses_runner, "{text}");
+        }
+        for text in ["describe(name, () => {})", "beforeEach(reset)", "it(a ? b : c, run)"] {
+            assert!(glance(text).uses_runner, "{text}");
+        }
+    }
 }
