@@ -302,10 +302,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             || is_given_api && self.mode.observe
             || may_be_regex && self.mode.observe
             || has_native && !self.mode.survey
-            || has_callback
-                && self.is_text(call.argument(0))
-                && call.is_discarded
-                && !self.mode.survey
+            || call.is_discarded && !self.mode.survey && has_callback && self.may_register(call)
         {
             Reach::Any
         } else if self.mode.thorough
@@ -330,6 +327,22 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             call.this
         };
         Some(Call { callee, this, ..call.clone() })
+    }
+
+    /// Whether a call is given a title, or a callback that gives one, as `each(rows, ..)` may be.
+    fn may_register(&self, call: &Call<'t>) -> bool {
+        let is_titled = |call: Node<'t>| {
+            call.kind() == Kind::Call
+                && call.first().external_name().is_some()
+                && call
+                    .arguments()
+                    .next()
+                    .is_some_and(|it| matches!(it.kind(), Kind::String | Kind::Template))
+                && call.arguments().any(Node::is_callable)
+        };
+        let callbacks = call.arguments.iter().filter_map(|&it| self.heap.function(it));
+        let mut statements = callbacks.flat_map(|it| it.parts::<3>()[2].children());
+        self.is_text(call.argument(0)) || statements.any(|it| it.children().any(is_titled))
     }
 
     /// The same chain of accesses on another object.
