@@ -33,7 +33,34 @@ fn default_level(rule: Rule) -> &'static str {
 
 #[cfg(test)]
 mod tests {
+    use twintest_engine::{Gap, Reason};
+
     use super::*;
+
+    #[test]
+    fn the_page_of_reasons_is_current() {
+        let mut docs = String::from(
+            "# Why something is left out\n\n\
+            <!-- Generated from reason.rs. -->\n\n\
+            The `reason` of a `test` or `excluded-file` record is one of these codes. The kind is \
+            what\n`--fail-on-incomplete` takes.\n\n\
+            | Code | Kind | Cause | What to do |\n| --- | --- | --- | --- |\n",
+        );
+        for &reason in Reason::ALL {
+            let kind = match reason.gap() {
+                Gap::Read => "reads",
+                Gap::Limit => "limits",
+                Gap::Expected => "",
+            };
+            docs += &format!(
+                "| `{}` | {kind} | {} | {} |\n",
+                reason.code(),
+                reason.why(),
+                reason.help()
+            );
+        }
+        crate::generated::assert_current("docs/reasons.md", &docs);
+    }
 
     #[test]
     fn the_docs_page_is_current() {

@@ -203,7 +203,7 @@ fn title_of<'t>(ev: &mut Collection<'t>, given: Value<'t>, call: &Call<'t>) -> T
         Some(callable) => Some(
             Some(callable.callable_name()).filter(|it| !it.is_empty()).unwrap_or("<anonymous>"),
         ),
-        None => ev.to_text(value),
+        None => ev.stringify(value),
     };
     let written = || {
         let origin =

@@ -27,7 +27,7 @@ fn array_index(name: &str) -> Option<usize> {
 impl<'t, H: Host<'t>> Evaluator<'t, H> {
     pub(super) fn property_name(&mut self, key: Value<'t>) -> Option<&'t str> {
         let key = self.force(key);
-        if key.is_primitive() { self.to_text(key) } else { None }
+        if key.is_primitive() { self.stringify(key) } else { None }
     }
 
     pub(crate) fn member(&mut self, object: Value<'t>, name: &'t str, at: Node<'t>) -> Value<'t> {
@@ -36,7 +36,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
 
     pub(super) fn get(&mut self, object: Value<'t>, key: Value<'t>, at: Node<'t>) -> Value<'t> {
         let known_key = self.known(key);
-        let Some(name) = known_key.is_primitive().then(|| self.to_text(known_key)).flatten() else {
+        let Some(name) = known_key.is_primitive().then(|| self.stringify(known_key)).flatten()
+        else {
             return self.term(Op::Index, [object, key], at);
         };
         if let Some(value) = self.known_member(object, name, at) {
@@ -105,7 +106,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 let importer = object.origin;
                 Some(self.import(specifier, name, importer))
             }
-            Shape::Term { op: Op::Choice, ref operands, .. } => {
+            Shape::Term { op: Op::Choice, operands, .. } => {
                 let [condition, then, otherwise] = operands[..] else { return None };
                 let [then, otherwise] =
                     [then, otherwise].map(|it| self.step(|ev| ev.member(it, name, at)));
@@ -322,7 +323,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 (Shape::Array(elements), _) => {
                     let indices = 0..elements.len();
                     self.certain_elements(value)?;
-                    indices.filter_map(|index| self.to_text(index.into())).collect()
+                    indices.filter_map(|index| self.stringify(index.into())).collect()
                 }
                 (Shape::Native { .. }, _) => return None,
                 (_, properties) => properties

@@ -20,11 +20,12 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                     let env = self.enter(member, statics);
                     self.run_statements(member.children(), env, false);
                 }
-                Kind::Property(PropertyKind::Value | PropertyKind::Accessor) => {
-                    if member.is(Flags::STATIC) {
-                        self.define_field(class, member, statics);
-                    }
+                Kind::Property(PropertyKind::Value | PropertyKind::Accessor)
+                    if member.is(Flags::STATIC) =>
+                {
+                    self.define_field(class, member, statics)
                 }
+                Kind::Property(PropertyKind::Value | PropertyKind::Accessor) => {}
                 Kind::Property(kind) => {
                     let [key, function] = member.parts();
                     let key = self.eval(key, env);

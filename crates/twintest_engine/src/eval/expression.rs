@@ -421,7 +421,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let place = self.place(target, env);
         let since = self.effects.len();
         let old =
-            (!operator.is_assign()).then(|| self.read_place(place, env, node)).unwrap_or_default();
+            if operator.is_assign() { Value::Undefined } else { self.read_place(place, env, node) };
         let assign = |ev: &mut Self| {
             let mut value = ev.eval(source, env);
             if let Some(operator) = operator.to_binary_operator() {

@@ -14,14 +14,17 @@ mod builtins;
 mod call;
 mod class;
 mod data;
+mod effect;
 mod expression;
 mod fuel;
+mod guard;
 mod heap;
 mod modules;
 mod operators;
 mod pattern;
 mod scope;
 mod statement;
+mod unknown_call;
 mod value;
 
 use std::path::Path;
@@ -33,6 +36,7 @@ pub(crate) use builtins::number::{parse_float, parse_int};
 pub(crate) use builtins::{is_builtin, is_mutator, makes_iterator};
 pub(crate) use call::Call;
 pub(crate) use data::{Data, Exotic};
+pub(crate) use effect::{Effect, EffectKind};
 use fuel::Fuel;
 pub(crate) use heap::Heap;
 pub(crate) use scope::{Env, Origin, SlotId};
@@ -130,48 +134,6 @@ pub(crate) struct Mode {
     eager: bool,
     /// An imported module is loading.
     foreign: bool,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Effect<'t> {
-    pub(crate) kind: EffectKind<'t>,
-    pub(crate) guard: Guard,
-    pub(crate) at: Node<'t>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum EffectKind<'t> {
-    /// A variable, a global or a symbolic property was read. Logged only when observing.
-    Read { slot: Option<SlotId>, value: Value<'t> },
-    /// The effects from index `since` on went into `value`.
-    Assign { slot: SlotId, value: Value<'t>, since: usize },
-    /// `value` is `None` for `delete`.
-    Store { object: Value<'t>, key: Value<'t>, value: Option<Value<'t>>, since: usize },
-    /// A call or `new` that was not followed, as its term.
-    Call { term: Value<'t>, discarded: bool },
-    /// A budget ran out, so anything may have been done. The value is an `Unknown`.
-    GaveUp(Value<'t>),
-}
-
-impl<'t> Effect<'t> {
-    /// Whether it is done for the sake of what it does to an import or a global.
-    pub(crate) fn is_far_reaching(&self, heap: &Heap<'t>) -> bool {
-        let target = match self.kind {
-            EffectKind::Call { term, discarded: true } | EffectKind::Store { object: term, .. } => {
-                term
-            }
-            EffectKind::Assign { slot, .. } => return heap[heap[slot].frame].foreign,
-            EffectKind::GaveUp(_) => return true,
-            EffectKind::Call { .. } | EffectKind::Read { .. } => return false,
-        };
-        let mut root = heap.access_root(target);
-        while let Some((Op::Call | Op::Await, &[inner, ..])) = heap.term(root)
-            && heap.get(root).is_some_and(|it| self.at.contains(it.origin))
-        {
-            root = heap.access_root(inner);
-        }
-        heap.get(root).is_some_and(Object::is_external)
-    }
 }
 
 impl<'t, H: Host<'t>> Evaluator<'t, H> {
@@ -286,33 +248,6 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         operands.iter().filter_map(|&operand| self.heap.get(operand)).map(|it| it.changes).sum()
     }
 
-    /// The module or global that `value` is a part of.
-    fn outside_root(&self, value: Value<'t>) -> Option<Key> {
-        match self.heap.shape(self.heap.access_root(value))? {
-            Shape::Import { target, .. } => Some(target.key),
-            Shape::Global(name) => Some(Key::of(name)),
-            _ => None,
-        }
-    }
-
-    fn note_outside_write(&mut self, target: Value<'t>) {
-        if let Some(root) = self
-            .outside_root(target)
-            .filter(|_| !self.mode.survey && !self.mode.foreign && !self.mode.eager)
-        {
-            *self.outside_writes.entry(root).or_default() += 1;
-        }
-    }
-
-    /// Sets `term` apart from one that read `source`, or some variables, before they changed.
-    fn date(&mut self, term: Value<'t>, source: Value<'t>, assignments: u32) {
-        let root = self.outside_root(source).filter(|_| !self.outside_writes.is_empty());
-        let writes = root.and_then(|it| self.outside_writes.get(&it)).copied().unwrap_or(0);
-        if let Some(Shape::Term { moment, .. }) = term.object().map(|id| &mut self.heap[id].shape) {
-            *moment = writes.wrapping_add(assignments);
-        }
-    }
-
     /// The global of this name, whatever the host makes of the name.
     pub(crate) fn plain_global(&mut self, name: &'t str, at: Node<'t>) -> Value<'t> {
         if let Some(&id) = self.heap.globals.get(name) {
@@ -321,73 +256,6 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let id = self.allocate(Shape::Global(name), at);
         self.heap.globals.insert(name, id);
         id.into()
-    }
-
-    pub(crate) fn choice(
-        &mut self,
-        condition: Value<'t>,
-        then: Value<'t>,
-        otherwise: Value<'t>,
-        at: Node<'t>,
-    ) -> Value<'t> {
-        let same = match (then, otherwise) {
-            (Value::Number(a), Value::Number(b)) => a.to_bits() == b.to_bits(),
-            _ => then == otherwise,
-        };
-        if same { then } else { self.term(Op::Choice, [condition, then, otherwise], at) }
-    }
-
-    /// What a place that was made under `born` holds once `new` is written over `old`.
-    fn overwrite(
-        &mut self,
-        born: Guard,
-        old: Value<'t>,
-        new: Value<'t>,
-        at: Node<'t>,
-    ) -> Value<'t> {
-        if self.guard <= born {
-            return new;
-        }
-        // When the two sides of one branch both write, what was there before is gone.
-        let side = |guard: Guard| {
-            let (id, kind, condition) = self.heap.guards(guard).next()?;
-            Some((kind, condition, self.heap[id].guard))
-        };
-        if let Some((Op::Choice, &[earlier, first, _])) = self.heap.term(old)
-            && let Some((Guarded::Branch(this_side), condition, outer)) = side(self.guard)
-            && side(earlier.object()) == Some((Guarded::Branch(!this_side), condition, outer))
-            && outer <= born
-        {
-            return self.choice(earlier, first, new, at);
-        }
-        self.choice(self.guard.into(), new, old, at)
-    }
-
-    /// A guard inside the one in force.
-    pub(crate) fn new_guard(&mut self, kind: Guarded, subject: Value<'t>, at: Node<'t>) -> Guard {
-        use oxc_syntax::operator::UnaryOperator::LogicalNot;
-        match (kind, self.heap.term(subject)) {
-            (Guarded::Branch(side), Some((Op::Unary(LogicalNot), &[inner]))) => {
-                self.new_guard(Guarded::Branch(!side), inner, at)
-            }
-            _ => self.term(Op::Guard(kind), [self.guard.into(), subject], at).object(),
-        }
-    }
-
-    /// Runs `run` under a new guard. Code that repeats is surveyed.
-    pub(crate) fn guarded<T>(
-        &mut self,
-        kind: Guarded,
-        subject: Value<'t>,
-        at: Node<'t>,
-        run: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let (guard, mode) = (self.guard, self.mode);
-        self.guard = self.new_guard(kind, subject, at);
-        self.mode.survey |= matches!(kind, Guarded::Repeated(_));
-        let result = run(self);
-        (self.guard, self.mode) = (guard, mode);
-        result
     }
 
     /// Runs `run` on a budget of its own, sized for `code`. `None` when that was not enough.
@@ -404,25 +272,6 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     /// Pays for work that the host is about to do. `None` when a budget has run out.
     pub(crate) fn afford(&mut self, steps: usize) -> Option<()> {
         self.fuel.afford(steps)
-    }
-
-    /// Runs `run` and leaves its effects out of the log.
-    pub(crate) fn quietly<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
-        let logged = self.effects.len();
-        let result = run(self);
-        self.effects.truncate(logged);
-        result
-    }
-
-    pub(crate) fn log(&mut self, kind: EffectKind<'t>, at: Node<'t>) {
-        self.effects.push(Effect { kind, guard: self.guard, at });
-    }
-
-    #[inline]
-    fn observe(&mut self, slot: Option<SlotId>, value: Value<'t>, at: Node<'t>) {
-        if self.mode.observe {
-            self.log(EffectKind::Read { slot, value }, at);
-        }
     }
 
     /// Runs one level of a recursive evaluation, unless a budget has run out.

@@ -38,7 +38,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     }
 
     /// `String(value)`.
-    pub(crate) fn to_text(&mut self, value: Value<'t>) -> Option<&'t str> {
+    pub(crate) fn stringify(&mut self, value: Value<'t>) -> Option<&'t str> {
         let value = self.known(value);
         match (value, self.heap.settled(value).map(|it| &it.shape)) {
             (Value::String(text), _) | (_, Some(&Shape::Regex(text))) => Some(text),
@@ -54,7 +54,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     pub(super) fn join(&mut self, array: Value<'t>, separator: &str) -> Option<&'t str> {
         let elements = self.certain_elements(array)?;
         let text =
-            |element| if Value::is_nullish(element) { Some("") } else { self.to_text(element) };
+            |element| if Value::is_nullish(element) { Some("") } else { self.stringify(element) };
         let parts = elements.into_iter().map(text).collect::<Option<Vec<_>>>()?;
         self.joined(&parts, separator)
     }
@@ -66,7 +66,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     }
 
     pub(super) fn concat(&mut self, parts: Values<'t>, at: Node<'t>) -> Value<'t> {
-        let texts: Option<Vec<_>> = parts.iter().map(|&part| self.to_text(part)).collect();
+        let texts: Option<Vec<_>> = parts.iter().map(|&part| self.stringify(part)).collect();
         match texts.and_then(|texts| self.joined(&texts, "")) {
             Some(text) => Value::String(text),
             None => self.term(Op::Concat, parts, at),

@@ -1,10 +1,11 @@
-//! What kind of thing a statement is: a stub, an assertion, or something that can be repeated.
+//! Recognizes shapes of code: stubs, assertions, writes, and what can safely be repeated.
 
 use oxc_syntax::operator::{AssignmentOperator, UnaryOperator};
 
 use super::reflection::matcher_of;
+use crate::eval::{is_mutator, makes_iterator};
 use crate::runner::doubles::{self, Action};
-use crate::syntax::{Kind, Node, PropertyKind, Symbol};
+use crate::syntax::{DeclarationKind, Flags, Kind, Node, PropertyKind, Symbol};
 
 pub(super) fn statements(function: Node<'_>) -> impl Iterator<Item = Node<'_>> + Clone {
     function.parts::<3>()[2].children()
@@ -129,4 +130,53 @@ fn is_idempotent_expression(node: Node<'_>) -> bool {
         }
         _ => false,
     }
+}
+
+/// Whether this is `const { a } = { a: x, b: 1 }`, in which `b` can make no difference.
+pub(super) fn selects_from_literal(declarator: Node<'_>) -> bool {
+    let [pattern, object] = declarator.parts();
+    if (pattern.kind(), object.kind(), declarator.parent().kind())
+        != (Kind::ObjectPattern, Kind::Object, Kind::Declaration(DeclarationKind::Const))
+    {
+        return false;
+    }
+    let plain_key = |entry: Node<'_>| {
+        entry.kind() == Kind::Property(PropertyKind::Value)
+            && entry.key_name().is_some_and(|it| it != "__proto__")
+    };
+    let count = |list: Node<'_>, entry: Node<'_>| {
+        list.children().filter(|it| it.key_name() == entry.key_name()).count()
+    };
+    object.children().take(65).count() <= 64
+        && object.children().all(|entry| plain_key(entry) && !entry.is(Flags::SHORTHAND))
+        && pattern.children().all(|entry| {
+            plain_key(entry)
+                && entry.parts::<2>()[1].kind() == Kind::Binding
+                && count(object, entry) == 1
+        })
+        && object.children().all(|entry| {
+            count(object, entry) == 1 && (count(pattern, entry) > 0 || entry.is_literal_data())
+        })
+}
+
+/// Whether a property of this name, when it is called, may change its receiver or the runner.
+pub(super) fn may_change_state(name: &str) -> bool {
+    is_mutator(name)
+        || makes_iterator(name)
+        || matches!(
+            name,
+            "next"
+                | "iterator"
+                | "asyncIterator"
+                | "freeze"
+                | "extend"
+                | "test"
+                | "exec"
+                | "assign"
+                | "defineProperty"
+                | "defineProperties"
+                | "deleteProperty"
+                | "setPrototypeOf"
+        )
+        || doubles::library_action(name).or(doubles::mock_action(name)).is_some()
 }

@@ -6,8 +6,8 @@
 use super::Fingerprints;
 use super::graph::{Subject, Vertex};
 use super::walk::{Walk, global_key};
-use super::writer::{Digest, Tag, Writer, key_of};
-use crate::eval::{ObjectId, Origin, Shape, SlotId, Value};
+use super::writer::{Digest, Seen, Tag, Writer, key_of};
+use crate::eval::{Env, ObjectId, Origin, Shape, SlotId, Value};
 use crate::key::Key;
 use crate::syntax::{Flags, Kind, Node, PropertyKind, SymbolFlags};
 
@@ -19,6 +19,41 @@ impl<'t> Fingerprints<'_, 't> {
             None => (writer.shape, writer.literals) = primitive(value),
         }
         self.finish(&writer)
+    }
+
+    /// Writes a use of an outer binding.
+    pub(super) fn write_slot(
+        &mut self,
+        out: &mut Writer<'t>,
+        id: SlotId,
+        typed: bool,
+        at: Node<'t>,
+    ) {
+        let slot = &self.heap[id];
+        if self.is_imported_module(slot.frame) {
+            out.facts.seen |= Seen::WRITE;
+            return out.tagged(
+                Tag::Import,
+                self.path_key(slot.symbol.binding()).then(slot.symbol.name()),
+                at,
+            );
+        }
+        // A parameter that keeps what it was given stands for that, unless it is the first name
+        // of an object.
+        let received = slot.value.filter(|_| {
+            matches!(slot.origin, Origin::Received) && !slot.symbol.is(SymbolFlags::REASSIGNED)
+        });
+        match received.filter(|&value: &Value<'t>| {
+            self.heap.get(value).is_none_or(|object| object.binding != Some(id))
+        }) {
+            Some(value) => self.write_value(out, value, typed, at),
+            None => out.edge(Vertex { subject: Subject::Slot(id), typed }, at),
+        }
+    }
+
+    /// The top-level bindings of an imported module are known by name, like its exports.
+    pub(super) fn is_imported_module(&self, frame: Env) -> bool {
+        self.heap[frame].foreign && self.heap[frame].parent.is_none()
     }
 
     pub(super) fn write_vertex(&mut self, out: &mut Writer<'t>, vertex: Vertex) {

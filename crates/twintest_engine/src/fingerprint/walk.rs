@@ -11,14 +11,13 @@
 use rustc_hash::FxHashMap;
 
 use super::Fingerprints;
-use super::graph::{Subject, Vertex};
 use super::reflection::{Uses, shows_method_source};
-use super::statements::is_assertion;
+use super::statements::{is_assertion, may_change_state, selects_from_literal};
 use super::writer::{Seen, Tag, Writer, key_of};
-use crate::eval::{Env, Origin, SlotId, Value, is_mutator, makes_iterator};
+use crate::eval::{Env, Origin, SlotId};
 use crate::key::Key;
 use crate::runner::{self, doubles};
-use crate::syntax::{DeclarationKind, Flags, Kind, Node, PropertyKind, Symbol, SymbolFlags};
+use crate::syntax::{Flags, Kind, Node, Symbol, SymbolFlags};
 
 /// The numbers of the locals of the current walk, by symbol.
 #[derive(Default)]
@@ -414,58 +413,9 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
     }
 }
 
-/// Whether a property of this name, when it is called, may change its receiver or the runner.
-fn may_change_state(name: &str) -> bool {
-    is_mutator(name)
-        || makes_iterator(name)
-        || matches!(
-            name,
-            "next"
-                | "iterator"
-                | "asyncIterator"
-                | "freeze"
-                | "extend"
-                | "test"
-                | "exec"
-                | "assign"
-                | "defineProperty"
-                | "defineProperties"
-                | "deleteProperty"
-                | "setPrototypeOf"
-        )
-        || doubles::library_action(name).or(doubles::mock_action(name)).is_some()
-}
-
 /// Whether an object has no name but that of a parameter or loop variable.
 fn is_anonymous(heap: &crate::eval::Heap<'_>, binding: Option<SlotId>) -> bool {
     binding.is_none_or(|slot| matches!(heap[slot].origin, Origin::Received))
-}
-
-/// Whether this is `const { a } = { a: x, b: 1 }`, in which `b` can make no difference.
-fn selects_from_literal(declarator: Node<'_>) -> bool {
-    let [pattern, object] = declarator.parts();
-    if (pattern.kind(), object.kind(), declarator.parent().kind())
-        != (Kind::ObjectPattern, Kind::Object, Kind::Declaration(DeclarationKind::Const))
-    {
-        return false;
-    }
-    let plain_key = |entry: Node<'_>| {
-        entry.kind() == Kind::Property(PropertyKind::Value)
-            && entry.key_name().is_some_and(|it| it != "__proto__")
-    };
-    let count = |list: Node<'_>, entry: Node<'_>| {
-        list.children().filter(|it| it.key_name() == entry.key_name()).count()
-    };
-    object.children().take(65).count() <= 64
-        && object.children().all(|entry| plain_key(entry) && !entry.is(Flags::SHORTHAND))
-        && pattern.children().all(|entry| {
-            plain_key(entry)
-                && entry.parts::<2>()[1].kind() == Kind::Binding
-                && count(object, entry) == 1
-        })
-        && object.children().all(|entry| {
-            count(object, entry) == 1 && (count(pattern, entry) > 0 || entry.is_literal_data())
-        })
 }
 
 pub(super) fn global_key(name: &str) -> Key {
@@ -478,40 +428,5 @@ impl<'t> Fingerprints<'_, 't> {
             return global_key(name);
         }
         Tag::Import.key().then(self.resolver.resolve(&at.tree.path, specifier).key).then(name)
-    }
-
-    /// Writes a use of an outer binding.
-    pub(super) fn write_slot(
-        &mut self,
-        out: &mut Writer<'t>,
-        id: SlotId,
-        typed: bool,
-        at: Node<'t>,
-    ) {
-        let slot = &self.heap[id];
-        if self.is_imported_module(slot.frame) {
-            out.facts.seen |= Seen::WRITE;
-            return out.tagged(
-                Tag::Import,
-                self.path_key(slot.symbol.binding()).then(slot.symbol.name()),
-                at,
-            );
-        }
-        // A parameter that keeps what it was given stands for that, unless it is the first name
-        // of an object.
-        let received = slot.value.filter(|_| {
-            matches!(slot.origin, Origin::Received) && !slot.symbol.is(SymbolFlags::REASSIGNED)
-        });
-        match received.filter(|&value: &Value<'t>| {
-            self.heap.get(value).is_none_or(|object| object.binding != Some(id))
-        }) {
-            Some(value) => self.write_value(out, value, typed, at),
-            None => out.edge(Vertex { subject: Subject::Slot(id), typed }, at),
-        }
-    }
-
-    /// The top-level bindings of an imported module are known by name, like its exports.
-    pub(super) fn is_imported_module(&self, frame: Env) -> bool {
-        self.heap[frame].foreign && self.heap[frame].parent.is_none()
     }
 }

@@ -275,12 +275,12 @@ impl<'t> Ledger<'t> {
             // `spy?.mockRestore()` is skipped only when there is no spy.
             Action::Undo(_) => {
                 self.undo(Some(at), |it| is_certain && is_same(it));
-                self.calls.cleared.extend(is_certain.then(|| (place, self.clock)));
+                self.calls.cleared.extend(is_certain.then_some((place, self.clock)));
                 return;
             }
             // A value that a test queues is used up by that test.
             Action::Add(Residue::QUEUE) if self.run.phase == Phase::Body => return,
-            Action::Set(_) if is_certain => _ = self.reset(Root::Ambient, is_same),
+            Action::Set(_) if is_certain => self.reset(Root::Ambient, is_same),
             _ => {}
         }
         self.write(

@@ -326,7 +326,7 @@ impl<'t> Run<'_, 't> {
         self.ledger.end_test();
         let (verdict, read) = self.ledger.end();
         if self.roles[index] == Role::Candidate {
-            self.overlapping.extend(is_concurrent.then(|| (self.verdicts.len(), read)));
+            self.overlapping.extend(is_concurrent.then_some((self.verdicts.len(), read)));
             self.verdicts.push((index, verdict));
         }
     }

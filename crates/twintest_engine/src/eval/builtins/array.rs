@@ -119,10 +119,11 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let (first, length) = (self.known(call.argument(0)), elements.len());
         let result = match name {
             "join" => {
-                let separator = if first == Value::Undefined { "," } else { self.to_text(first)? };
+                let separator =
+                    if first == Value::Undefined { "," } else { self.stringify(first)? };
                 return self.join(array, separator).map(Value::String);
             }
-            "toString" => return self.to_text(array).map(Value::String),
+            "toString" => return self.stringify(array).map(Value::String),
             "at" => {
                 return Some(
                     super::index_at(first, length)?.map_or(Value::Undefined, |at| elements[at]),
@@ -251,7 +252,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         call: &Call<'t>,
     ) -> Option<Ordering> {
         if compare == Value::Undefined {
-            return Some(self.to_text(a)?.encode_utf16().cmp(self.to_text(b)?.encode_utf16()));
+            return Some(self.stringify(a)?.encode_utf16().cmp(self.stringify(b)?.encode_utf16()));
         }
         let result = self.call_back(compare, &[a, b], call);
         self.force(result).to_number()?.partial_cmp(&0.0)

@@ -80,7 +80,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
 
     /// `String(value)`, which unlike a template also takes a symbol.
     pub(super) fn text_or_symbol(&mut self, value: Value<'t>) -> Option<Value<'t>> {
-        self.to_text(value).map(Value::String).or_else(|| match self.exotic(value)? {
+        self.stringify(value).map(Value::String).or_else(|| match self.exotic(value)? {
             Exotic::Symbol(text) => Some(self.string(&text)),
             _ => None,
         })

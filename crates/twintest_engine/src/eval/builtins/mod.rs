@@ -218,7 +218,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             ("Boolean", false, _) => self.to_bool(first).map(Value::Bool),
             ("BigInt", false, 1) => match first {
                 Value::Number(it) if number::is_safe_integer(it) => {
-                    self.to_text(first).map(Value::BigInt)
+                    self.stringify(first).map(Value::BigInt)
                 }
                 _ => None,
             },
@@ -239,7 +239,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
 
     /// `String(value)`, paid for by its length.
     fn short_text(&mut self, value: Value<'t>) -> Option<&'t str> {
-        self.to_text(value)
+        self.stringify(value)
             .filter(|it| it.len() <= fuel::MAX_LENGTH && self.fuel.spend(it.len() / 16))
     }
 

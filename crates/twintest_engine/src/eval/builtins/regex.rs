@@ -48,7 +48,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 callback => {
                     let arguments = groups?.into_iter().chain([offset.into(), Value::String(text)]);
                     let result = self.call(&Call::implicit(callback, arguments.collect(), call.at));
-                    replaced += self.to_text(result)?;
+                    replaced += self.stringify(result)?;
                 }
             }
             (replaced.len() <= fuel::MAX_LENGTH && self.fuel.spend(1)).then_some(())?;
