@@ -139,6 +139,7 @@ impl<'h, 't> Fingerprints<'h, 't> {
         let Some((function, env)) = body.code else { return };
         let parameters = function.parts::<2>()[1];
         let mut walk = Walk::new(self, writer, function, env, body.typed);
+        walk.is_callback = true;
         walk.last_cell = parameters.children().take(body.cells).last();
         walk.out.token(key_of(function.flags() & (Flags::ASYNC | Flags::GENERATOR)), function);
         let first_free = parameters.children().nth(body.cells);

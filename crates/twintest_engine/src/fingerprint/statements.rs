@@ -180,3 +180,10 @@ pub(super) fn may_change_state(name: &str) -> bool {
         )
         || doubles::library_action(name).or(doubles::mock_action(name)).is_some()
 }
+
+/// Whether a function hands on the result of a call, which its own caller may then discard.
+pub(super) fn returns_a_call(function: Node<'_>) -> bool {
+    function.descendants().any(|it| {
+        it.kind() == Kind::Call && it.is_returned() && it.owner().0 == function && !is_assertion(it)
+    })
+}

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::Fingerprints;
 use super::reflection::{Uses, shows_method_source};
-use super::statements::{is_assertion, may_change_state, selects_from_literal};
+use super::statements::{is_assertion, may_change_state, returns_a_call, selects_from_literal};
 use super::writer::{Seen, Tag, Writer, key_of};
 use crate::eval::{Env, Origin, SlotId};
 use crate::key::Key;
@@ -41,6 +41,8 @@ pub(super) struct Walk<'w, 'h, 't> {
     /// The last parameter of `root` that holds a cell of a row, and so is not local.
     pub(super) last_cell: Option<Node<'t>>,
     pub(super) inlined: Option<&'w Inlined<'t>>,
+    /// `root` is a test or hook, so nothing uses what it returns.
+    pub(super) is_callback: bool,
     /// Whether `this` or `arguments` of `root` itself has been read.
     pub(super) reads_receiver: bool,
 }
@@ -64,6 +66,7 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
             typed,
             last_cell: None,
             inlined: None,
+            is_callback: false,
             reads_receiver: false,
         }
     }
@@ -127,16 +130,26 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
     fn may_write(&self, node: Node<'t>) -> bool {
         match node.kind() {
             Kind::ForIn | Kind::ForOf => !matches!(node.first().kind(), Kind::Declaration(_)),
-            Kind::Call
-                if node.is_discarded() || node.is_only_result() && node.owner().0 == self.root =>
-            {
-                node.first().symbol().and_then(Symbol::callable).is_none() && !is_assertion(node)
+            Kind::Call if self.may_be_for_effect(node) => {
+                !is_assertion(node)
+                    && !matches!(node.chain_root().external_name(), Some("Error" | "console"))
+                    && node.first().symbol().and_then(Symbol::callable).is_none_or(returns_a_call)
             }
-            Kind::Call => {
+            Kind::Call if node.first().kind() != Kind::Member => {
                 doubles::written_action(node).is_some_and(|it| it != doubles::Action::Make)
             }
+            Kind::Call => false,
             kind => kind.is_write() && node.first().symbol().is_none_or(|it| !self.is_local(it)),
         }
+    }
+
+    /// Whether the result of a call may go unused: discarded, left to the runner, or only awaited.
+    fn may_be_for_effect(&self, call: Node<'t>) -> bool {
+        let list = call.parent();
+        call.is_discarded()
+            || self.is_callback && call.is_returned() && call.owner().0 == self.root
+            || list.kind() == Kind::Array
+                && list.parent().chain_root().external_name() == Some("Promise")
     }
 
     fn children(&mut self, node: Node<'t>) {
@@ -200,11 +213,11 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
             } else {
                 name
             });
-            let key = match self.prints.imports.get(&symbol.binding()) {
-                Some(&key) => key,
-                None => self.prints.import_key(specifier, name, node),
-            };
-            self.prints.imports.insert(symbol.binding(), key);
+            let key = self.prints.imports.get(&symbol.binding()).copied().unwrap_or_else(|| {
+                let key = self.prints.import_key(specifier, name, node);
+                self.prints.imports.insert(symbol.binding(), key);
+                key
+            });
             return self.out.token(key, node);
         }
         self.note_assertion(symbol.name());
@@ -339,7 +352,11 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
     /// A path means the file that it leads to.
     fn call_with_path(&mut self, head: Key, call: Node<'t>) -> bool {
         let is_import = call.kind() == Kind::DynamicImport;
+        // Most calls are matchers, and only one of those takes a path.
         let method = call.method_name();
+        if method.is_some_and(|it| it.starts_with("to") && !runner::takes_file_path(it)) {
+            return false;
+        }
         let is_module = is_import
             || call.first().kind() == Kind::Global && call.first().text() == "require"
             || doubles::written_action(call).is_some_and(doubles::Action::takes_specifier);

@@ -105,7 +105,8 @@ impl Selection {
 
     fn selects(&self, context: &Context, path: &Path, text: &str) -> bool {
         let matches = |patterns: &[Regex]| patterns.iter().any(|it| it.is_match(text));
-        text.starts_with(&self.within)
+        // Comparing with an empty string still calls `memcmp`, and is its slowest case.
+        (self.within.is_empty() || text.starts_with(&self.within))
             && (self.include.matches(text) || matches(&self.also))
             && !self.exclude.matches(text)
             && !matches(&self.unless)

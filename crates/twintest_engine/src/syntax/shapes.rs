@@ -95,6 +95,12 @@ impl<'t> Node<'t> {
         }
     }
 
+    /// Whether a function returns the value of this expression, awaited or not.
+    pub(crate) fn is_returned(self) -> bool {
+        let mut users = self.ancestors().map(Node::kind);
+        users.find(|kind| !matches!(kind, Kind::Await | Kind::Chain)) == Some(Kind::Return)
+    }
+
     /// Whether this expression is all that a function returns, in its only statement.
     pub(crate) fn is_only_result(self) -> bool {
         let parent = self.parent();
@@ -217,9 +223,10 @@ impl<'t> Node<'t> {
 
 impl<'t> Symbol<'t> {
     /// The specifier and the imported name.
+    #[inline]
     pub(crate) fn import(self) -> Option<(&'t str, &'t str)> {
-        let name = self.binding().parent();
-        (name.kind() == Kind::ImportName).then(|| (name.parent().first().text(), name.text()))
+        let name = self.is(SymbolFlags::IMPORT).then(|| self.binding().parent())?;
+        Some((name.parent().first().text(), name.text()))
     }
 
     /// What it is declared as: a function, a class, or its initializer when it has no pattern.

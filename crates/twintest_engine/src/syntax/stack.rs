@@ -10,20 +10,27 @@ const OTHER: usize = 1024;
 
 /// The bound is made tighter only until it is within `enough`.
 pub(super) fn needed(text: &str, enough: usize) -> usize {
-    let bounds: [fn(&[u8]) -> usize; 2] =
-        [|text| text.len() * OPENER, |text| text.windows(2).map(cost).sum()];
+    let bounds: [fn(&[u8]) -> usize; 2] = [|text| text.len() * OPENER, with_nothing_closed];
     let mut bounds = bounds.into_iter().map(|bound| bound(text.as_bytes()));
     bounds.find(|&bound| bound <= enough).unwrap_or_else(|| with_groups_closed(text.as_bytes()))
 }
 
-/// The cost of the first of two bytes. A word is paid for at its last letter.
-fn cost(pair: &[u8]) -> usize {
-    match pair {
-        [b'(' | b'[' | b'{' | b'<', _] => OPENER,
-        [b')' | b']' | b'}' | b',' | b';' | b' ' | b'\n' | b'\r' | b'\t', _] => 0,
-        [byte, next] if byte.is_ascii_alphanumeric() && next.is_ascii_alphanumeric() => 0,
-        _ => OTHER,
-    }
+fn with_nothing_closed(text: &[u8]) -> usize {
+    // Short runs of narrow sums let the compiler use vector instructions.
+    let runs = text.chunks(1024).zip(text.get(1..).unwrap_or_default().chunks(1024));
+    let levels = |(run, next): (&[u8], &[u8])| {
+        run.iter().zip(next).map(|(&byte, &next)| u16::from(levels(byte, next))).sum::<u16>()
+    };
+    runs.map(|run| usize::from(levels(run)) * OTHER).sum()
+}
+
+/// What `byte` costs, in units of `OTHER`. A word is paid for at its last letter.
+#[inline]
+fn levels(byte: u8, next: u8) -> u8 {
+    let is_word = |it: u8| ((it | 0x20).wrapping_sub(b'a') < 26) | (it.wrapping_sub(b'0') < 10);
+    let is_any = |set: &[u8]| set.iter().fold(false, |found, &it| found | (it == byte));
+    let is_free = is_any(b")]},;") | (byte <= b' ') | is_word(byte) & is_word(next);
+    u8::from(!is_free) + u8::from(is_any(b"([{<")) * (OPENER / OTHER - 1) as u8
 }
 
 /// The text from an opening bracket on.
@@ -56,7 +63,7 @@ fn with_groups_closed(text: &[u8]) -> usize {
             }
             _ => {}
         }
-        current.own += cost(pair);
+        current.own += usize::from(levels(pair[0], pair[1])) * OTHER;
         previous = pair[0];
     }
     let all = open.into_iter().fold(current, merge);

@@ -62,6 +62,7 @@ bitflags::bitflags! {
         const REDECLARED = 1 << 1;
         /// Declared with `declare`, so at run time it is a global.
         const AMBIENT = 1 << 2;
+        const IMPORT = 1 << 3;
     }
 }
 

@@ -248,6 +248,8 @@ impl<'a> Lowerer<'a> {
         let nodes = &mut self.tree.nodes;
         let data = &mut self.tree.symbols[symbol.0 as usize];
         if data.binding == 0 {
+            data.flags
+                .set(SymbolFlags::IMPORT, nodes[self.parent as usize].kind == Kind::ImportName);
             let [count, last] = nodes[scope as usize].payload;
             nodes[scope as usize].payload = [count + 1, symbol.0];
             (data.name, data.binding, data.scope) = (name, binding, scope);
@@ -257,7 +259,11 @@ impl<'a> Lowerer<'a> {
         data.flags |= SymbolFlags::REDECLARED;
         let is_code = |id: u32| !nodes[nodes[id as usize].parent as usize].kind.is_trivia();
         match (is_code(data.binding), is_code(binding)) {
-            (false, true) => data.binding = binding,
+            (false, true) => {
+                data.binding = binding;
+                data.flags
+                    .set(SymbolFlags::IMPORT, nodes[self.parent as usize].kind == Kind::ImportName);
+            }
             (true, true) => data.flags |= SymbolFlags::REASSIGNED,
             (_, false) => {}
         }
