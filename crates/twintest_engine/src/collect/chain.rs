@@ -11,6 +11,7 @@ use super::{Collection, Fixture, Hook, SuiteId, fixtures, handle, register};
 use crate::eval::{Call, EffectKind, Op, Value};
 use crate::key::Key;
 use crate::runner::{Api, Link, Marks};
+use crate::summary::HookKind;
 
 #[derive(Clone)]
 pub(super) struct Chain<'t> {
@@ -192,7 +193,11 @@ fn declare<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, call: &Call<'t>) -> V
                 timeout,
                 guard: ev.guard,
             };
-            ev.host.suites[ev.host.current].hooks.push(hook);
+            // `aroundAll` wraps its suite's `beforeAll`, wherever the two are written.
+            let hooks = &mut ev.host.suites[ev.host.current].hooks;
+            let wrapped = (hook.kind == HookKind::AroundAll)
+                .then(|| hooks.iter().position(|it| it.kind == HookKind::BeforeAll));
+            hooks.insert(wrapped.flatten().unwrap_or(hooks.len()), hook);
         }
         _ => {
             let parent = chain.suite.unwrap_or(ev.host.current);

@@ -19,8 +19,9 @@ pub(crate) struct Header<'t> {
     pub(super) mocked: FxHashSet<Key>,
     /// The comments that choose its environment or its JSX runtime.
     pub(crate) environment: Vec<&'t str>,
-    /// Where a set-up file asks which test file it runs for.
-    pub(crate) reads_own_path: Option<Node<'t>>,
+    /// What makes its set-up unlike any other file's: a set-up file asks which file it runs for,
+    /// or code is hoisted out of a function.
+    pub(crate) unique_set_up: Option<Node<'t>>,
 }
 
 impl<'t> Header<'t> {
@@ -55,8 +56,18 @@ impl<'t> Header<'t> {
         };
         let reads_own_path =
             setup.iter().find_map(|tree| tree.root().descendants().find(is_own_path));
-        Header { imports, mocks, mocked, environment: environment(tree), reads_own_path }
+        let unique_set_up = reads_own_path.or_else(|| hoisted_from_function(tree));
+        Header { imports, mocks, mocked, environment: environment(tree), unique_set_up }
     }
+}
+
+fn hoisted_from_function(tree: &Tree) -> Option<Node<'_>> {
+    memmem::find(tree.text.as_bytes(), b"hoisted")?;
+    tree.root().descendants().find(|&it| {
+        it.kind() == Kind::Call
+            && doubles::written_action(it) == Some(Action::HoistCode)
+            && it.owner().0 != tree.root()
+    })
 }
 
 /// Hoisting goes by spelling.

@@ -75,7 +75,9 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     /// Unknown code may call the functions that it is given, at any time and with anything.
     fn run_callbacks(&mut self, call: &Call<'t>, term: Value<'t>) {
         let is_titled = call.arguments.len() > 1 && self.is_text(call.argument(0));
-        let iterated = self.heap.method(call.callee).filter(|(_, name)| builtins::iterates(name));
+        let method = self.heap.method(call.callee);
+        let iterated = method.filter(|(_, name)| builtins::iterates(name));
+        let is_then = method.is_some_and(|(_, name)| name == "then");
         for &import in call.arguments.iter().filter(|_| self.mode.thorough).collect::<Vec<_>>() {
             if matches!(self.heap.shape(import), Some(Shape::Import { .. })) {
                 self.guarded(Guarded::Repeated(Reason::UnreadableLoop), term, call.at, |ev| {
@@ -99,6 +101,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             let result = self.guarded(kind, term, call.at, |ev| {
                 let arguments = (0..parameters).map(|index| match iterated {
                     Some((receiver, _)) if index == 0 => ev.term(Op::Element, [receiver], call.at),
+                    _ if index == 0 && is_then => ev.term(Op::Await, [call.this], call.at),
                     _ => ev.term(Op::Argument(index), [term], call.at),
                 });
                 let arguments = arguments.collect();

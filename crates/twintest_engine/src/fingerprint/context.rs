@@ -88,7 +88,7 @@ impl<'t> Fingerprints<'_, 't> {
             header.imports.iter().map(|(target, at)| Part::at(PartKind::Import, target.key, *at));
         let mut parts: Vec<_> = comments.chain(imports).collect();
         parts.extend(
-            header.reads_own_path.map(|at| Part::at(PartKind::SetUp, collector.file_key(), at)),
+            header.unique_set_up.map(|at| Part::at(PartKind::SetUp, collector.file_key(), at)),
         );
         for (&(module, call), env) in header.mocks.iter().zip(collector.env.iter().cycle()) {
             let mut writer = Writer::default();

@@ -135,10 +135,9 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
                     && !matches!(node.chain_root().external_name(), Some("Error" | "console"))
                     && node.first().symbol().and_then(Symbol::callable).is_none_or(returns_a_call)
             }
-            Kind::Call if node.first().kind() != Kind::Member => {
+            Kind::Call => {
                 doubles::written_action(node).is_some_and(|it| it != doubles::Action::Make)
             }
-            Kind::Call => false,
             kind => kind.is_write() && node.first().symbol().is_none_or(|it| !self.is_local(it)),
         }
     }

@@ -27,9 +27,12 @@ pub(super) fn key_of(key: Value<'_>) -> Key {
     key.to_text().map_or(ANY, |text| Key::of(&*text))
 }
 
-/// Whether a method gives one of the values that its receiver holds.
+/// Whether a method gives its receiver, a part of it, or one of the values that it holds.
 fn picks(method: &str) -> bool {
-    matches!(method, "at" | "find" | "findLast" | "get" | "pop" | "shift" | "sort" | "reverse")
+    matches!(
+        method,
+        "subarray" | "at" | "find" | "findLast" | "get" | "pop" | "shift" | "sort" | "reverse"
+    )
 }
 
 fn finds_element(method: &str) -> bool {
@@ -49,7 +52,28 @@ fn copies(method: &str) -> bool {
             | "values"
             | "entries"
             | "from"
+            | "create"
     )
+}
+
+/// Whether `new class(source)` writes through to `source`.
+fn is_view<'t>(heap: &Heap<'t>, class: Value<'t>, source: Value<'t>) -> bool {
+    let is_buffer = || match heap.term(source) {
+        Some((Op::Member(name), _)) => name == "buffer",
+        Some((Op::New, &[class, ..])) => {
+            heap.global_name(class).is_some_and(|it| it.ends_with("ArrayBuffer"))
+        }
+        _ => false,
+    };
+    heap.global_name(class).is_some_and(|it| {
+        matches!(it, "Proxy" | "DataView") || it.ends_with("Array") && is_buffer()
+    })
+}
+
+/// The `x` of `vi.fn().mockReturnValue(x)`, which every call of that mock gives.
+fn preset_result<'t>(heap: &Heap<'t>, mock: Value<'t>) -> Option<Value<'t>> {
+    let (Op::Call, &[callee, result]) = heap.term(mock)? else { return None };
+    matches!(heap.method(callee)?.1, "mockReturnValue" | "mockResolvedValue").then_some(result)
 }
 
 /// Each place that `value` may be. `at` is the code that uses it: a call written in there is a
@@ -78,6 +102,12 @@ pub(super) fn places<'t>(heap: &Heap<'t>, value: Value<'t>, at: Node<'t>) -> Sma
             Some((Op::Choice, &[_, then, otherwise])) => {
                 pending.push((otherwise, path.clone()));
                 Some((then, None))
+            }
+            Some((Op::New, &[class, source, ..])) if is_view(heap, class, source) => {
+                Some((source, None))
+            }
+            Some((Op::Call, &[callee, ..])) if let Some(result) = preset_result(heap, callee) => {
+                Some((result, None))
             }
             Some((Op::Call, &[callee, ref arguments @ ..])) => {
                 match (heap.method(callee), arguments) {
