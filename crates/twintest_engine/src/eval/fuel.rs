@@ -5,6 +5,8 @@ const STEPS_PER_STATEMENT: usize = 200_000;
 /// What a file's statements may spend together, besides `STEPS_PER_NODE` for their own size.
 const STEPS_PER_FILE: usize = 3_000_000;
 const STEPS_PER_NODE: usize = 20;
+/// What a file's titles may spend together in imported code, such as a pretty-printer.
+const STEPS_FOR_TITLES: usize = 50_000;
 
 /// Calls that may be under way at once.
 pub(super) const MAX_CALL_DEPTH: usize = 200;
@@ -37,6 +39,10 @@ impl Fuel {
     /// Tests do more than the code that registers them.
     pub(super) fn for_observing() -> Fuel {
         Fuel { reserve: 2 * STEPS_PER_FILE, ..Fuel::new() }
+    }
+
+    pub(super) fn for_titles() -> Fuel {
+        Fuel { reserve: STEPS_FOR_TITLES, ..Fuel::new() }
     }
 
     /// Whether there was enough.

@@ -108,6 +108,7 @@ pub(crate) struct Evaluator<'t, H> {
     pub(crate) modules: &'t Modules,
     arena: &'t Allocator,
     fuel: Fuel,
+    title_fuel: Fuel,
     /// The sum of how often each variable had been assigned when it was read.
     assignments_seen: u32,
     /// How often each module or global has been written to while collecting.
@@ -149,6 +150,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             modules,
             arena,
             fuel: Fuel::new(),
+            title_fuel: Fuel::for_titles(),
             assignments_seen: 0,
             outside_writes: FxHashMap::default(),
             nesting: 0,

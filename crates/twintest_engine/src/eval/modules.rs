@@ -394,6 +394,14 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         forced
     }
 
+    /// `force` on a small budget: a test whose title is unknown is still compared.
+    pub(crate) fn force_title(&mut self, value: Value<'t>) -> Value<'t> {
+        std::mem::swap(&mut self.fuel, &mut self.title_fuel);
+        let forced = self.force(value);
+        std::mem::swap(&mut self.fuel, &mut self.title_fuel);
+        forced
+    }
+
     fn recompute(&mut self, id: ObjectId) -> Option<Value<'t>> {
         let at = self.heap[id].origin;
         let result = match &self.heap[id].shape {
