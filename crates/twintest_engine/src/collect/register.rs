@@ -295,6 +295,11 @@ pub(super) fn bind_cells(ev: &mut Collection<'_>) {
     }
 }
 
+/// One test that is left out, in place of any number that could not be read.
+fn add_stand_in<'t>(host: &mut Collector<'t>, entry: Entry<'t>, reason: Reason, at: Node<'t>) {
+    add_test(host, Test { entry, fixtures: Rc::default(), cells: None, gap: Some((reason, at)) });
+}
+
 fn add_test<'t>(collector: &mut Collector<'t>, test: Test<'t>) {
     collector.suites[test.entry.parent.unwrap_or_default()]
         .children
@@ -336,15 +341,7 @@ pub(super) fn run_suite<'t>(ev: &mut Collection<'t>, id: SuiteId, context: Optio
             row: None,
             ..ev.host.suites[id].entry.clone()
         };
-        add_test(
-            &mut ev.host,
-            Test {
-                entry,
-                fixtures: Rc::default(),
-                cells: None,
-                gap: Some((Reason::UnreadableCallback, at)),
-            },
-        );
+        add_stand_in(&mut ev.host, entry, Reason::UnreadableCallback, at);
     }
     ev.host.suites[id].effects.extend(ev.effects.drain(logged..));
     (ev.host.current, ev.host.call_depth, ev.guard, ev.mode) = outer;
@@ -396,15 +393,7 @@ fn count_unknown_wrappers(ev: &mut Collection<'_>, suite: SuiteId) {
             chain.suite = Some(suite);
             let mut entry = entry(ev, &chain, &call);
             entry.title.known = false;
-            add_test(
-                &mut ev.host,
-                Test {
-                    entry,
-                    fixtures: Rc::default(),
-                    cells: None,
-                    gap: Some((Reason::UnknownWrapper, effect.at)),
-                },
-            );
+            add_stand_in(&mut ev.host, entry, Reason::UnknownWrapper, effect.at);
         }
     }
 }
