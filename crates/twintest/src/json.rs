@@ -6,7 +6,6 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use twintest_engine::LineIndex;
 
 use crate::problem::{Problem, suggest};
 use crate::text::{LOG_COMMAND, is_unsafe};
@@ -21,8 +20,9 @@ pub(crate) fn parse<T: DeserializeOwned>(
     let mut plain = text.to_owned();
     let _ = json_strip_comments::strip(&mut plain);
     serde_json::from_str(&plain).map_err(|error| {
-        let line_start = LineIndex::new(&plain).line_start(error.line() as u32).unwrap_or(0);
-        let end = plain.floor_char_boundary(line_start as usize + error.column());
+        let lines_before = plain.split_inclusive('\n').take(error.line().saturating_sub(1));
+        let line_start: usize = lines_before.map(str::len).sum();
+        let end = plain.floor_char_boundary(line_start + error.column());
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
         let problem = misspelling(message).unwrap_or_else(|| Problem::new(message, cure));

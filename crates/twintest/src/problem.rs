@@ -32,7 +32,7 @@ impl Problem {
 
     /// Points at `span` in the file's `text`.
     pub(crate) fn at(self, path: &Path, text: &str, span: Range<usize>) -> Problem {
-        let line = LineIndex::new(text).line(span.start as u32) as usize;
+        let line = LineIndex::new(text).position(text, span.start as u32).line as usize;
         let place = Place { path: paths::shown(path), line, excerpt: Excerpt::new(text, span, 1) };
         Problem { place: Some(Box::new(place)), ..self }
     }

@@ -8,10 +8,11 @@ use crate::fingerprint::Fingerprints;
 use crate::key::Key;
 use crate::options::Options;
 use crate::project::{Project, TestFile};
+use crate::reason::Reason;
 use crate::summarize::{Origins, summarize};
-use crate::summary::FileSummary;
+use crate::summary::{Exclusion, FileSummary};
 use crate::syntax::{Modules, Tree};
-use crate::verify::{self, Role, Verdict};
+use crate::verify::{self, Alone, Role, Verdict};
 
 /// A test file with its trees and its heap still at hand.
 pub(crate) struct File<'t> {
@@ -76,6 +77,10 @@ impl<'t> File<'t> {
             let test = &mut self.summary.tests[*index];
             test.update(|details| details.apart = apart);
             test.is_checked = true;
+            if let Some((Alone::Limit, at)) = verdict.alone {
+                test.exclusion =
+                    Some(Box::new(Exclusion::at(Reason::EvaluationLimit, at.location())));
+            }
         }
         verdicts
     }
@@ -98,6 +103,5 @@ impl<'t> File<'t> {
 }
 
 fn fingerprints<'c, 't>(collection: &'c Collection<'t>) -> Fingerprints<'c, 't> {
-    let collector = &collection.host;
-    Fingerprints::new(&collection.heap, &collector.project.resolver, collector.runner.modules)
+    Fingerprints::new(&collection.heap, collection.host.project)
 }

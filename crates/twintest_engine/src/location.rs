@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
@@ -42,54 +42,29 @@ pub struct Location {
     pub end: Position,
 }
 
-/// Columns are counted through at most this many bytes, so that one huge line is not quadratic.
-const STRIDE: usize = 1024;
+/// A position is counted through at most this many bytes, so that one huge line is not quadratic.
+const STRIDE: usize = 512;
 
-/// Turns offsets into lines and columns.
+/// Turns offsets into lines and columns. Counting the breaks of a block is several times quicker
+/// than listing them, and few offsets are ever asked about.
 #[derive(Debug)]
 pub struct LineIndex {
-    starts: Vec<u32>,
-    /// The UTF-16 units before each multiple of `STRIDE`. Only a long line needs them.
-    milestones: OnceLock<Vec<usize>>,
+    /// The position at each multiple of `STRIDE`.
+    milestones: Vec<Position>,
 }
 
 impl LineIndex {
     pub fn new(text: &str) -> LineIndex {
-        let breaks = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at as u32 + 1);
-        let starts = std::iter::once(0).chain(breaks).collect();
-        LineIndex { starts, milestones: OnceLock::new() }
-    }
-
-    pub fn line(&self, offset: u32) -> u32 {
-        self.starts.partition_point(|&start| start <= offset) as u32
-    }
-
-    /// The offset at which `line` starts, if the text has that many lines.
-    pub fn line_start(&self, line: u32) -> Option<u32> {
-        self.starts.get(line.checked_sub(1)? as usize).copied()
+        let later = text.as_bytes().chunks(STRIDE).scan(Position::FIRST, |position, block| {
+            *position = position.after(block);
+            Some(*position)
+        });
+        LineIndex { milestones: std::iter::once(Position::FIRST).chain(later).collect() }
     }
 
     pub fn position(&self, text: &str, offset: u32) -> Position {
-        let line = self.line(offset);
-        let (start, end) = (self.starts[line as usize - 1] as usize, offset as usize);
-        let text = text.as_bytes();
-        let units = if end - start <= STRIDE {
-            utf16_len(&text[start..end])
-        } else {
-            self.units_before(text, end) - self.units_before(text, start)
-        };
-        Position { line, column: units as u32 + 1 }
-    }
-
-    fn units_before(&self, text: &[u8], offset: usize) -> usize {
-        let milestones = self.milestones.get_or_init(|| {
-            let totals = text.chunks(STRIDE).scan(0, |total, chunk| {
-                *total += utf16_len(chunk);
-                Some(*total)
-            });
-            std::iter::once(0).chain(totals).collect()
-        });
-        milestones[offset / STRIDE] + utf16_len(&text[offset - offset % STRIDE..offset])
+        let (block, end) = (offset as usize / STRIDE, offset as usize);
+        self.milestones[block].after(&text.as_bytes()[block * STRIDE..end])
     }
 
     pub fn locate(&self, path: &Arc<Path>, text: &str, span: Span) -> Location {
@@ -98,8 +73,25 @@ impl LineIndex {
     }
 }
 
+impl Position {
+    const FIRST: Position = Position { line: 1, column: 1 };
+
+    fn after(self, utf8: &[u8]) -> Position {
+        match memchr::memrchr(b'\n', utf8) {
+            None => Position { column: self.column + utf16_len(utf8), ..self },
+            Some(last) => Position {
+                line: self.line + memchr::memchr_iter(b'\n', utf8).count() as u32,
+                column: 1 + utf16_len(&utf8[last + 1..]),
+            },
+        }
+    }
+}
+
 /// A character counts at its first byte, so the bytes may be cut anywhere.
-fn utf16_len(utf8: &[u8]) -> usize {
+fn utf16_len(utf8: &[u8]) -> u32 {
+    if utf8.is_ascii() {
+        return utf8.len() as u32;
+    }
     let units = |byte: &u8| match byte {
         0x80..0xc0 => 0,
         0xf0.. => 2,

@@ -89,10 +89,10 @@ fn file_exclusion(collection: &Collection<'_>) -> Option<Exclusion> {
         .iter()
         .filter(|(target, _)| target.missing)
         .map(|&(_, import)| import)
-        .min_by_key(|it| it.id);
+        .min_by_key(|it| it.id());
     let unresolved = missing.map(|import| Exclusion {
         detail: import.first().text().into(),
-        ..exclusion(Reason::UnresolvedImport, import)
+        ..Exclusion::at(Reason::UnresolvedImport, import.location())
     });
     let unreadable = collection
         .import_failures()
@@ -104,10 +104,6 @@ fn file_exclusion(collection: &Collection<'_>) -> Option<Exclusion> {
         detail: "".into(),
     });
     unreadable.or(unresolved).or(no_tests)
-}
-
-fn exclusion(reason: Reason, at: Node<'_>) -> Exclusion {
-    Exclusion { reason, location: Some(at.location()), detail: "".into() }
 }
 
 struct Summarizer<'s, 'h, 't> {
@@ -228,7 +224,7 @@ impl<'t> Summarizer<'_, '_, 't> {
             inert: entry.settings.marks.contains(Marks::SKIP) || entry.callback.is_primitive(),
             focused: entry.settings.marks.contains(Marks::ONLY),
             disabled,
-            exclusion: gap.map(|(reason, at)| Box::new(exclusion(reason, at))),
+            exclusion: gap.map(|(reason, at)| Box::new(Exclusion::at(reason, at.location()))),
         };
         summary.update(|details| {
             details.behavior = self.behavior(&print);

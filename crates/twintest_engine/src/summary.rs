@@ -188,6 +188,12 @@ pub struct Exclusion {
     pub detail: Box<str>,
 }
 
+impl Exclusion {
+    pub(crate) fn at(reason: Reason, location: Location) -> Exclusion {
+        Exclusion { reason, location: Some(location), detail: "".into() }
+    }
+}
+
 impl FileSummary {
     pub fn new(path: Arc<Path>, exclusion: Option<Exclusion>) -> FileSummary {
         FileSummary {
@@ -202,7 +208,8 @@ impl FileSummary {
     }
 
     pub(crate) fn has_same_tests(&self, other: &FileSummary) -> bool {
-        let outline = |test: &Test| (test.keys_before_checks(), test.location.span);
+        let outline =
+            |test: &Test| (test.keys.alpha, test.context, test.modifiers, test.location.span);
         self.tests.iter().map(outline).eq(other.tests.iter().map(outline))
     }
 

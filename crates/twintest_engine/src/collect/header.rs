@@ -93,22 +93,23 @@ pub(super) fn module_mocks<'t>(
     let may_mock =
         words.iter().any(|word| memmem::find(tree.text.as_bytes(), word.as_bytes()).is_some());
     let nodes = tree.root().descendants().take(if may_mock { usize::MAX } else { 0 });
-    let is_mock = move |call: Node| match doubles::written_action(call) {
-        Some(Action::HoistModule | Action::Set(Residue::MODULE))
-            if !runner.hoisting.from_anywhere =>
-        {
-            true
+    let is_mock = move |call: &Node| match call
+        .method_name()
+        .and_then(|name| doubles::method_action(call.first(), name))
+    {
+        Some(Action::HoistModule | Action::Set(Residue::MODULE)) => {
+            !runner.hoisting.from_anywhere || is_hoisted_mock(*call, runner)
         }
-        _ => is_hoisted_mock(call, runner),
+        _ => false,
     };
-    nodes.filter(move |node| node.kind() == Kind::Call && is_mock(*node)).filter_map(|call| {
+    nodes.filter(|node| node.kind() == Kind::Call).filter(is_mock).filter_map(|call| {
         let target = call.arguments().next()?;
         let specifier = target
             .descendants()
             .find(|it| !matches!(it.kind(), Kind::Await | Kind::DynamicImport))?;
         let module = match specifier.kind() {
             Kind::String => project.resolver.resolve(&tree.path, specifier.text()).key,
-            _ => project.resolver.tree().key(&tree.path).then(u64::from(call.id.0)),
+            _ => project.resolver.tree().key(&tree.path).then(u64::from(call.id().0)),
         };
         Some((module, call))
     })

@@ -139,7 +139,7 @@ impl<'t> Host<'t> for Collector<'t> {
     }
 
     fn follows(&self, modules: &Modules, file: &Arc<Path>) -> bool {
-        modules.glance(file).uses_runner
+        modules.uses_runner(file)
     }
 
     /// Reading every import would cost as much as parsing the tests, so the path must suggest it.

@@ -93,6 +93,8 @@ pub(crate) struct Settings<'t> {
 #[derive(Clone)]
 pub(crate) struct Row<'t> {
     pub(crate) table: u32,
+    /// The table as it was given.
+    pub(crate) source: Value<'t>,
     pub(crate) index: u32,
     pub(crate) value: Value<'t>,
     /// Where it is written: its first node and its last.
@@ -123,7 +125,7 @@ pub(crate) fn collect<'t>(
     let setup: Vec<_> =
         project.setup_files.iter().filter_map(|file| modules.get(file).ok()).collect();
     let mut ev = Evaluator::new(Collector::new(tree, project, &setup), modules, arena);
-    for tree in setup.into_iter().filter(|tree| modules.glance(&tree.path).uses_runner) {
+    for tree in setup.into_iter().filter(|tree| modules.uses_runner(&tree.path)) {
         ev.load(tree);
     }
     ev.host.env = Some(ev.run(tree));
@@ -159,7 +161,7 @@ impl<'t> Entry<'t> {
     /// The call together with the callback written for it.
     pub(crate) fn declaration(&self, heap: &Heap<'t>) -> Key {
         let place = |node: Node<'_>| {
-            Key::of(node.tree.path.as_os_str().as_encoded_bytes()).then(u64::from(node.id.0))
+            Key::of(node.tree.path.as_os_str().as_encoded_bytes()).then(u64::from(node.id().0))
         };
         [Some(self.call), self.wrapper, heap.function(self.callback)]
             .into_iter()

@@ -51,6 +51,7 @@ pub(super) fn register<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, call: &Ca
             let arguments = Values::from_iter([ev.term(Op::Spread, [value], table.at)]);
             let row = Row {
                 table: 0,
+                source: table.value,
                 index: 0,
                 value,
                 written: None,
@@ -290,8 +291,10 @@ pub(super) fn bind_cells(ev: &mut Collection<'_>) {
         let takes_done = ev.host.runner.given.contains(&Given::Done) && !row.is_guess;
         let count = if row.takes_context || takes_done { row.arguments.len() } else { usize::MAX };
         let call = Call::implicit(entry.callback, row.arguments.clone(), entry.call);
+        let failures = ev.failed_patterns;
         let frame = ev.metered(function, |ev| ev.quietly(|ev| ev.bind_parameters(&call, count)));
-        ev.host.tests[index].cells = frame.flatten().map(|frame| (frame, count));
+        let frame = frame.flatten().filter(|_| ev.failed_patterns == failures);
+        ev.host.tests[index].cells = frame.map(|frame| (frame, count));
     }
 }
 

@@ -73,8 +73,9 @@ fn number_runs(ev: &mut Collection<'_>, id: SuiteId) {
         let entry = &mut ev.host.tests[test].entry;
         let call = entry.call;
         // A hook covers only the subtests after it.
-        let has_hooks =
-            hooks.iter().all(|it| std::ptr::eq(it.call.tree, call.tree) && it.call.id < call.id);
+        let has_hooks = hooks
+            .iter()
+            .all(|it| std::ptr::eq(it.call.tree, call.tree) && it.call.id() < call.id());
         if !(has_hooks && previous.is_some_and(|previous| follows(previous, call))) {
             run += 1.0;
         }
@@ -99,10 +100,10 @@ fn follows<'t>(first: Node<'t>, second: Node<'t>) -> bool {
     };
     let ends_parent = || {
         block.parent().kind() == Kind::Function
-            && block.children().filter(|it| it.id >= one.id).all(is_subtest)
+            && block.children().filter(|it| it.id() >= one.id()).all(is_subtest)
     };
     other.parent() == block
         && block.kind() == Kind::Block
-        && one.id.0 + one.descendants().len() as u32 == other.id.0
+        && one.id().0 + one.descendants().len() as u32 == other.id().0
         && (is_awaited(first) && is_awaited(second) || ends_parent())
 }

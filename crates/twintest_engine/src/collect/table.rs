@@ -62,6 +62,7 @@ impl<'t> Table<'t> {
                 elements[index],
                 Row {
                     table,
+                    source: self.value,
                     index: index as u32,
                     value,
                     written,

@@ -10,7 +10,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let [name, heritage] = node.parts();
         let parent = self.eval(heritage, outer);
         let env = self.enter(node, outer);
-        let class = self.allocate(Shape::Class { env, parent, methods: Box::default() }, node);
+        let class =
+            self.allocate(Shape::Class { env, parent, methods: Properties::default() }, node);
         self.bind(name, class.into(), env, Some(Origin::Declared(env)));
         let statics = self.receiver_frame(class, class.into(), node, env);
         let mut methods = Properties::default();
@@ -33,15 +34,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                         self.allocate(Shape::Closure { env, home: Some(class) }, function).into();
                     match self.property_name(key).filter(|_| !member.is(Flags::STATIC)) {
                         Some(name) => {
-                            _ = methods.insert(
-                                name,
-                                self.property_value(
-                                    kind,
-                                    methods.get(name).copied(),
-                                    method,
-                                    member,
-                                ),
-                            )
+                            let old = methods.get(name).copied();
+                            methods.insert(name, self.property_value(kind, old, method, member));
                         }
                         None if member.is(Flags::STATIC) => {
                             self.define(class, kind, key, method, member)
@@ -52,7 +46,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 _ => {}
             }
         }
-        self.heap[class].shape = Shape::Class { env, parent, methods: Box::new(methods) };
+        self.heap[class].shape = Shape::Class { env, parent, methods };
         let members =
             node.children().skip(2).flat_map(|it| std::iter::once(it).chain(it.children()));
         for decorator in members.filter(|it| it.kind() == Kind::Decorator) {

@@ -300,8 +300,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let source = self.force(source);
         let entries = self.entries(source, at);
         let is_known = entries.is_some();
-        let partial =
-            || self.heap.get(source).map(|it| it.properties.clone().into_iter().collect());
+        let partial = || self.heap.get(source).map(|it| it.properties.to_vec());
         let entries = entries.or_else(partial).unwrap_or_default();
         if !is_known {
             // The properties so far may be overwritten. Those that follow are certain.

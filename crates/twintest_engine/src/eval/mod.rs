@@ -105,6 +105,8 @@ pub(crate) struct Evaluator<'t, H> {
     pub(crate) mode: Mode,
     /// How many `await` expressions have been evaluated.
     pub(crate) awaits: u32,
+    /// How often a pattern has been given `null` or `undefined`, at which it throws.
+    pub(crate) failed_patterns: u32,
     pub(crate) modules: &'t Modules,
     arena: &'t Allocator,
     fuel: Fuel,
@@ -147,6 +149,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             guard: None,
             mode: Mode::default(),
             awaits: 0,
+            failed_patterns: 0,
             modules,
             arena,
             fuel: Fuel::new(),
@@ -241,7 +244,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         operands: impl IntoIterator<Item = Value<'t>>,
         at: Node<'t>,
     ) -> Value<'t> {
-        let operands = &*self.arena.alloc_slice_copy(&operands.into_iter().collect::<Values<'t>>());
+        let operands = oxc_allocator::Vec::from_iter_in(operands, &self.arena).into_arena_slice();
         let version = self.version(operands);
         self.allocate(Shape::Term { op, operands, version, moment: 0 }, at).into()
     }

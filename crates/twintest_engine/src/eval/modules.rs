@@ -1,6 +1,7 @@
 //! Imports. Each stays a name until its value is needed, and `force` then works out again
 //! whatever was made from it.
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -17,9 +18,9 @@ use crate::syntax::{Flags, Kind, Node, Symbol, Tree};
 pub(super) struct Imports<'t> {
     /// One object for each export of each module, so that changes to it are seen by all.
     names: FxHashMap<(Key, &'t str), ObjectId>,
-    loaded: FxHashMap<&'t Path, Env>,
+    loaded: FxHashMap<&'t OsStr, Env>,
     /// CommonJS's `module` object, for each file that names it.
-    commonjs: FxHashMap<&'t Path, Value<'t>>,
+    commonjs: FxHashMap<&'t OsStr, Value<'t>>,
     forced: FxHashMap<ObjectId, Value<'t>>,
     followed: FxHashMap<(ObjectId, Reach), Option<Value<'t>>>,
     /// Why the files that could not be opened were not.
@@ -39,7 +40,7 @@ enum Reach {
 impl<'t, H: Host<'t>> Evaluator<'t, H> {
     pub(super) fn run_module(&mut self, tree: &'t Tree) -> Env {
         let env = self.new_frame(tree.root(), None);
-        self.imports.loaded.insert(&tree.path, env);
+        self.imports.loaded.insert(tree.path.as_os_str(), env);
         let (imports, rest) = (tree.root().children(), tree.root().children());
         let is_import = |node: &Node| node.kind() == Kind::Import;
         self.run_statements(
@@ -52,14 +53,14 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
 
     /// The frame of an imported file, which runs the first time it is asked for.
     pub(crate) fn load(&mut self, tree: &'t Tree) -> Env {
-        if let Some(&env) = self.imports.loaded.get(&*tree.path) {
+        if let Some(&env) = self.imports.loaded.get(tree.path.as_os_str()) {
             return env;
         }
         let (guard, mode) = (self.guard.take(), self.mode);
         self.mode = Mode { foreign: true, ..Mode::default() };
         H::load_module(self, |ev| _ = ev.at_top_level(|ev| ev.quietly(|ev| ev.run_module(tree))));
         (self.guard, self.mode) = (guard, mode);
-        self.imports.loaded[&*tree.path]
+        self.imports.loaded[tree.path.as_os_str()]
     }
 
     /// Why imported files could not be opened.
@@ -121,7 +122,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             return id.into();
         }
         let key = target.key;
-        let id = self.allocate(Shape::Import { specifier, target, name }, at);
+        let id = self.allocate(Shape::Import { specifier, target: Box::new(target), name }, at);
         self.imports.names.insert((key, name), id);
         id.into()
     }
@@ -162,14 +163,14 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     }
 
     fn commonjs_module(&mut self, at: Node<'t>) -> Value<'t> {
-        if let Some(&module) = self.imports.commonjs.get(&*at.tree.path) {
+        if let Some(&module) = self.imports.commonjs.get(at.tree.path.as_os_str()) {
             return module;
         }
         let guard = self.guard.take();
         let exports = self.record([], at);
         let module = self.record([("exports", exports)], at);
         self.guard = guard;
-        self.imports.commonjs.insert(&at.tree.path, module);
+        self.imports.commonjs.insert(at.tree.path.as_os_str(), module);
         module
     }
 
@@ -186,7 +187,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     ) -> Option<Value<'t>> {
         let Some(object) = self.heap.get(import) else { return Some(import) };
         let Shape::Import { target, name, .. } = &object.shape else { return Some(import) };
-        let (target, name): (Target, _) = (target.clone(), *name);
+        let (target, name) = (Target::clone(target), *name);
         let file =
             target.file.as_ref().filter(|_| object.history.is_empty() || reach != Reach::Any)?;
         let in_reach = match reach {
@@ -245,7 +246,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
 
     fn commonjs_export(&mut self, tree: &'t Tree, name: &'t str) -> Option<Value<'t>> {
         self.load(tree);
-        let module = *self.imports.commonjs.get(&*tree.path)?;
+        let module = *self.imports.commonjs.get(tree.path.as_os_str())?;
         let exports = self.member(module, "exports", tree.root());
         Some(if matches!(name, "*" | "default") {
             exports
@@ -354,13 +355,9 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             _ => return root,
         };
         let object = self.step(|ev| ev.replace_root(operands[0], root));
-        self.apply(
-            op,
-            Value::Undefined,
-            [object].into_iter().chain(operands[1..].iter().copied()).collect(),
-            at,
-        )
-        .unwrap_or(chain)
+        let operands: Values = [object].into_iter().chain(operands[1..].iter().copied()).collect();
+        self.apply(op, Value::Undefined, operands.clone(), at)
+            .unwrap_or_else(|| self.term(op, operands, at))
     }
 
     /// `value`, forced if this is a place where imports are opened.

@@ -15,6 +15,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         env: Env,
         origin: Option<Origin>,
     ) {
+        let takes_apart = matches!(pattern.kind(), Kind::ObjectPattern | Kind::ArrayPattern);
+        self.failed_patterns += u32::from(takes_apart && value.is_nullish());
         match pattern.kind() {
             Kind::Empty => {}
             Kind::Binding => {

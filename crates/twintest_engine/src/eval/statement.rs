@@ -113,7 +113,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         flow.possible = Some(match flow.possible {
             None => (jump, condition),
             Some((other, earlier)) => {
-                let farthest = std::cmp::min_by_key(jump, other, |it| (it.target.id, it.kind));
+                let farthest = std::cmp::min_by_key(jump, other, |it| (it.target.id(), it.kind));
                 (farthest, self.term(Op::Tuple, [earlier, condition], at))
             }
         });
@@ -218,7 +218,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         });
         let certain = sides[0].0.certain.zip(sides[1].0.certain);
         let nearest = certain.map(|(a, b)| {
-            std::cmp::max_by_key(a, b, |it| (it.kind != JumpKind::Throw, it.target.id, it.kind))
+            std::cmp::max_by_key(a, b, |it| (it.kind != JumpKind::Throw, it.target.id(), it.kind))
         });
         let mut flow = Flow { certain: nearest, possible: None };
         for (side, guard) in sides {
@@ -249,7 +249,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             .map(|(jump, _)| jump)
             .into_iter()
             .chain(jumped)
-            .min_by_key(|it| it.target.id);
+            .min_by_key(|it| it.target.id());
         Flow { certain: None, possible: jump.map(|jump| (jump, code)) }
     }
 

@@ -5,6 +5,7 @@
 //! unknowns are never equal.
 
 use std::borrow::Cow;
+use std::ops::{Deref, DerefMut};
 
 use indexmap::IndexMap;
 use oxc_ecmascript::StringToNumber;
@@ -36,7 +37,11 @@ pub(crate) enum Value<'t> {
 pub(crate) struct ObjectId(pub(crate) u32);
 
 pub(crate) type Values<'t> = SmallVec<[Value<'t>; 3]>;
-pub(crate) type Properties<'t> = IndexMap<&'t str, Value<'t>, FxBuildHasher>;
+type Map<'t> = IndexMap<&'t str, Value<'t>, FxBuildHasher>;
+
+/// Most objects are terms and have none, so these take no room until they are written to.
+#[derive(Default)]
+pub(crate) struct Properties<'t>(Option<Box<Map<'t>>>);
 
 pub(crate) struct Object<'t> {
     pub(crate) shape: Shape<'t>,
@@ -83,7 +88,7 @@ pub(crate) enum Shape<'t> {
     Class {
         env: Env,
         parent: Value<'t>,
-        methods: Box<Properties<'t>>,
+        methods: Properties<'t>,
     },
     /// The getter and the setter.
     Accessor([Value<'t>; 2]),
@@ -94,7 +99,7 @@ pub(crate) enum Shape<'t> {
     /// An export of a module that has not been opened. The name `*` is the module itself.
     Import {
         specifier: &'t str,
-        target: Target,
+        target: Box<Target>,
         name: &'t str,
     },
     Global(&'t str),
@@ -223,6 +228,27 @@ impl From<Guard> for Value<'_> {
 impl From<usize> for Value<'_> {
     fn from(number: usize) -> Self {
         Value::Number(number as f64)
+    }
+}
+
+impl<'t> Properties<'t> {
+    pub(crate) fn to_vec(&self) -> Vec<(&'t str, Value<'t>)> {
+        self.iter().map(|(&name, &value)| (name, value)).collect()
+    }
+}
+
+impl<'t> Deref for Properties<'t> {
+    type Target = Map<'t>;
+
+    fn deref(&self) -> &Map<'t> {
+        static NONE: Map<'static> = Map::with_hasher(FxBuildHasher);
+        self.0.as_deref().unwrap_or(&NONE)
+    }
+}
+
+impl DerefMut for Properties<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.0.get_or_insert_default()
     }
 }
 

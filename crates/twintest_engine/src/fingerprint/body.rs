@@ -4,10 +4,11 @@ use super::Fingerprints;
 use super::statements::{
     self, is_asserting_member, is_assertion, is_passive_assertion, is_trivial,
 };
+use super::value::bare_call;
 use super::walk::Walk;
 use super::writer::{Digest, Seen, Tag, Token, Writer, key_of};
 use crate::collect;
-use crate::eval::{Env, Heap, ObjectId, Op, Origin, Shape, Value};
+use crate::eval::{Env, Heap, Shape, Value};
 use crate::key::Key;
 use crate::summary::{BodyKeys, Step};
 use crate::syntax::{Flags, Kind, Node};
@@ -115,7 +116,6 @@ impl<'h, 't> Fingerprints<'h, 't> {
             (None, None) => {}
         }
         if let Some(at) = self.heap.get(body.callback).map(|it| it.origin) {
-            // Each `nextId()` or `Math.random()` in a table gives a value of its own.
             if let Some(call) = body.row.and_then(|(row, _)| bare_call(self.heap, row)) {
                 writer.tagged(Tag::Unique, self.path_key(at).then(u64::from(call.0)), at);
             }
@@ -140,12 +140,14 @@ impl<'h, 't> Fingerprints<'h, 't> {
         let parameters = function.parts::<2>()[1];
         let mut walk = Walk::new(self, writer, function, env, body.typed);
         walk.is_callback = true;
-        walk.last_cell = parameters.children().take(body.cells).last();
+        if let Some(cell) = parameters.children().take(body.cells).last() {
+            walk.local_ids.start = cell.ids().end;
+        }
         walk.out.token(key_of(function.flags() & (Flags::ASYNC | Flags::GENERATOR)), function);
         let first_free = parameters.children().nth(body.cells);
         parameters
             .children_with_trivia()
-            .filter(|it| first_free.is_some_and(|first| it.id >= first.id))
+            .filter(|it| first_free.is_some_and(|first| it.id() >= first.id()))
             .for_each(|it| walk.node(it));
         walk.out.end(parameters);
         function
@@ -184,16 +186,4 @@ impl<'h, 't> Fingerprints<'h, 't> {
         };
         writers.into_iter().map(step).collect()
     }
-}
-
-/// A row or cell that is the result of a call without arguments, and that no variable names.
-fn bare_call<'t>(heap: &Heap<'t>, row: Value<'t>) -> Option<ObjectId> {
-    let cells = heap.settled(row).and(row.object()).into_iter().flat_map(|row| heap.held_by(row));
-    let is_unnamed = |id: ObjectId| {
-        heap[id].binding.is_none_or(|slot| matches!(heap[slot].origin, Origin::Received))
-    };
-    row.object()
-        .into_iter()
-        .chain(cells)
-        .find(|&id| matches!(heap.term(id.into()), Some((Op::Call, [_]))) && is_unnamed(id))
 }

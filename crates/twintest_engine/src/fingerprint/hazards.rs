@@ -110,7 +110,7 @@ impl<'t> Fingerprints<'_, 't> {
         hazards
             .filter(|it| scene.is_met(it))
             .map(|it| (it.reason, it.at))
-            .min_by_key(|(_, at)| at.id)
+            .min_by_key(|(_, at)| at.id())
     }
 
     fn suspect(
@@ -420,7 +420,7 @@ fn written_as(node: Node<'_>) -> Option<Node<'_>> {
         Kind::Identifier => node
             .symbol()?
             .initializer()
-            .filter(|it| it.id < node.id)
+            .filter(|it| it.id() < node.id())
             .map(|it| written_as(it).unwrap_or(it)),
         Kind::Member => {
             let object = written_as(node.first()).filter(|it| it.kind() == Kind::Object)?;

@@ -126,13 +126,18 @@ fn constant_key(access: Node<'_>) -> Option<&str> {
 }
 
 /// Whether the source text of a method of the file may be read through `access`.
+#[inline]
 pub(super) fn shows_method_source(access: Node<'_>) -> bool {
     let parent = access.parent();
     let is_text = match parent.kind() {
-        Kind::Member => parent.text() == "toString",
-        Kind::Call => parent.first() != access && parent.first().external_name() == Some("String"),
+        Kind::Member => parent.bytes() == b"toString",
+        Kind::Call => parent.first().kind() == Kind::Global && parent.first().bytes() == b"String",
         _ => false,
     };
+    is_text && is_method_of_file(access)
+}
+
+fn is_method_of_file(access: Node<'_>) -> bool {
     let is_method = |it: Node<'_>| {
         matches!(it.kind(), Kind::Property(PropertyKind::Method | PropertyKind::Value))
             && it.key_name() == Some(access.text())
@@ -145,7 +150,25 @@ pub(super) fn shows_method_source(access: Node<'_>) -> bool {
             if made.kind() == Kind::New { made.first().symbol()?.callable()? } else { made };
         matches!(definition.kind(), Kind::Class | Kind::Object).then_some(definition)
     };
-    is_text && holder().is_some_and(|it| it.descendants().any(is_method))
+    holder().is_some_and(|it| it.descendants().any(is_method))
+}
+
+/// Whether the member `name` leads to text in which the engine spells out the code's own names: a
+/// stack trace, or the message of one of its errors.
+#[inline]
+pub(super) fn shows_local_names(member: Node<'_>, name: &str) -> bool {
+    const MESSAGES: [&str; 6] = [
+        "is not a function",
+        "is not a constructor",
+        "is not iterable",
+        "is not defined",
+        "before initialization",
+        "Cannot destructure",
+    ];
+    let quotes_engine = |it: Node<'_>| MESSAGES.iter().any(|words| it.source().contains(words));
+    name == "stack"
+        || name.starts_with("toThrow")
+            && member.as_callee().is_some_and(|call| call.arguments().any(quotes_engine))
 }
 
 fn names_itself(class: Node<'_>) -> bool {
@@ -315,7 +338,7 @@ impl<'t> Reflection<'t> {
             (Kind::Global, _) if is_builtin(heritage.text()) => Uses::empty(),
             (_, Some(parent))
                 if parent.kind() == Kind::Class
-                    && parent.id < class.id
+                    && parent.id() < class.id()
                     && !parent.contains(class)
                     && self.depth < MAX_ALIASES =>
             {

@@ -7,7 +7,7 @@ use super::Fingerprints;
 use super::graph::{Subject, Vertex};
 use super::walk::{Walk, global_key};
 use super::writer::{Digest, Seen, Tag, Writer, key_of};
-use crate::eval::{Env, ObjectId, Origin, Shape, SlotId, Value};
+use crate::eval::{Env, Heap, ObjectId, Op, Origin, Shape, SlotId, Value};
 use crate::key::Key;
 use crate::syntax::{Flags, Kind, Node, PropertyKind, SymbolFlags};
 
@@ -86,6 +86,8 @@ impl<'t> Fingerprints<'_, 't> {
                 return;
             }
             (out.is_detail, out.is_aside) = (true, slot.assignments == 0);
+        } else if let Some(call) = slot.value.and_then(|value| bare_call(self.heap, value)) {
+            out.tagged(Tag::Unique, self.path_key(binding).then(u64::from(call.0)), binding);
         }
         match slot.value.unwrap_or_default() {
             Value::Object(object) if self.heap[object].binding == Some(id) => {
@@ -157,11 +159,11 @@ impl<'t> Fingerprints<'_, 't> {
         // Two imported functions that are written alike are two subjects, and so are two objects
         // that other code can tell apart.
         if object.foreign && !object.shape.is_symbolic() {
-            out.tagged(Tag::Location, self.path_key(at).then(u64::from(at.id.0)), at);
+            out.tagged(Tag::Location, self.path_key(at).then(u64::from(at.id().0)), at);
         } else if object.is_aliased && object.is_data() {
             let declarator =
                 at.ancestors().find(|it| it.kind() == Kind::Declarator).unwrap_or(at.tree.root());
-            out.tagged(Tag::Unique, u64::from(at.id.0 - declarator.id.0), at);
+            out.tagged(Tag::Unique, u64::from(at.id().0 - declarator.id().0), at);
         }
         match &object.shape {
             Shape::Record { class } => self.write_value(out, (*class).into(), typed, at),
@@ -199,7 +201,7 @@ impl<'t> Fingerprints<'_, 't> {
         }
         object.shape.contents().iter().for_each(|&part| self.write_value(out, part, typed, at));
         out.end(at);
-        for (name, &value) in &object.properties {
+        for (name, &value) in object.properties.iter() {
             out.tagged(Tag::Name, *name, at);
             self.write_value(out, value, typed, at);
         }
@@ -226,4 +228,17 @@ fn primitive(value: Value<'_>) -> (Key, Key) {
         Value::String(text) => (Kind::String, Key::of(text)),
     };
     (key_of((kind, Flags::empty())), literal)
+}
+
+/// The call without arguments that a row or argument is or holds, if no declaration names it.
+/// Each `nextId()` or `Math.random()` gives a value of its own.
+pub(super) fn bare_call<'t>(heap: &Heap<'t>, row: Value<'t>) -> Option<ObjectId> {
+    let cells = heap.settled(row).and(row.object()).into_iter().flat_map(|row| heap.held_by(row));
+    let is_unnamed = |id: ObjectId| {
+        heap[id].binding.is_none_or(|slot| matches!(heap[slot].origin, Origin::Received))
+    };
+    row.object()
+        .into_iter()
+        .chain(cells)
+        .find(|&id| matches!(heap.term(id.into()), Some((Op::Call, [_]))) && is_unnamed(id))
 }

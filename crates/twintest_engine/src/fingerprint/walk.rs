@@ -8,24 +8,33 @@
 //! - literal entries that a `const` pattern does not take from the object written beside it,
 //!   because nothing can reach them.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::Fingerprints;
-use super::reflection::{Uses, shows_method_source};
+use super::reflection::{Uses, shows_local_names, shows_method_source};
 use super::statements::{is_assertion, may_change_state, returns_a_call, selects_from_literal};
 use super::writer::{Seen, Tag, Writer, key_of};
 use crate::eval::{Env, Origin, SlotId};
 use crate::key::Key;
 use crate::runner::{self, doubles};
-use crate::syntax::{Flags, Kind, Node, Symbol, SymbolFlags};
+use crate::syntax::{Flags, Kind, Node, NodeId, Symbol, SymbolFlags};
 
-/// The numbers of the locals of the current walk, by symbol.
+/// The locals of the current walk, by symbol.
 #[derive(Default)]
 pub(super) struct Locals {
-    /// The walk that numbered each symbol, and its number there.
-    numbers: Vec<(u32, u32)>,
+    known: Vec<Local>,
     walk: u32,
     count: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Local {
+    /// The last walk that met it. What follows holds for that walk alone.
+    walk: u32,
+    number: u32,
+    is_callable: bool,
 }
 
 /// The constants to write where they are read, each with its initializer.
@@ -34,12 +43,11 @@ pub(super) type Inlined<'t> = FxHashMap<Symbol<'t>, Node<'t>>;
 pub(super) struct Walk<'w, 'h, 't> {
     pub(super) prints: &'w mut Fingerprints<'h, 't>,
     pub(super) out: &'w mut Writer<'t>,
-    /// What is declared in here is local.
     root: Node<'t>,
+    /// What is declared in here is local: all of `root`, after any parameters that hold cells.
+    pub(super) local_ids: Range<NodeId>,
     env: Env,
     typed: bool,
-    /// The last parameter of `root` that holds a cell of a row, and so is not local.
-    pub(super) last_cell: Option<Node<'t>>,
     pub(super) inlined: Option<&'w Inlined<'t>>,
     /// `root` is a test or hook, so nothing uses what it returns.
     pub(super) is_callback: bool,
@@ -56,7 +64,7 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
         typed: bool,
     ) -> Self {
         let locals = &mut prints.locals;
-        locals.numbers.resize(locals.numbers.len().max(root.tree.symbols().len()), (0, 0));
+        locals.known.resize(locals.known.len().max(root.tree.symbols().len()), Local::default());
         (locals.walk, locals.count) = (locals.walk + 1, 0);
         Walk {
             prints,
@@ -64,27 +72,43 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
             root,
             env,
             typed,
-            last_cell: None,
+            local_ids: root.ids(),
             inlined: None,
             is_callback: false,
             reads_receiver: false,
         }
     }
 
+    /// Most nodes are leaves, so this only picks a function, and is part of each loop over children.
+    #[inline(always)]
     pub(super) fn node(&mut self, node: Node<'t>) {
-        let kind = node.kind();
-        let head = key_of((kind, node.flags() - Flags::SPELLING));
+        match node.kind() {
+            Kind::Identifier | Kind::Binding | Kind::Private => self.name(node),
+            Kind::String
+            | Kind::BigInt
+            | Kind::Regex
+            | Kind::Key
+            | Kind::Quasi
+            | Kind::Directive => self.text(node),
+            Kind::Member => self.member(node),
+            Kind::Call | Kind::DynamicImport => self.call(node),
+            Kind::Statement
+            | Kind::Block
+            | Kind::Array
+            | Kind::Object
+            | Kind::Property(_)
+            | Kind::Parameters
+            | Kind::Empty => self.branch(head(node), node),
+            _ => self.other(node),
+        }
+    }
+
+    fn other(&mut self, node: Node<'t>) {
+        let (kind, head) = (node.kind(), head(node));
         match kind {
-            Kind::Identifier | Kind::Binding | Kind::Private => return self.name(node),
             Kind::Global => return self.global(node),
             Kind::Undefined | Kind::Null | Kind::Boolean | Kind::Number => {
                 return self.out.literal(head, Key(node.bits()), node);
-            }
-            Kind::String | Kind::BigInt | Kind::Regex => {
-                return self.out.literal(head, Key::of(node.text()), node);
-            }
-            Kind::Key | Kind::Quasi | Kind::Directive => {
-                return self.out.token(head.then(node.text()), node);
             }
             Kind::Break | Kind::Continue => return self.out.token(head.then(node.bits()), node),
             Kind::Specifier => return self.specifier(node),
@@ -93,37 +117,88 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
             Kind::Type if !self.typed => return,
             Kind::Type | Kind::TypeArguments => return self.types(node),
             Kind::ExpectError => self.out.facts.seen |= Seen::TYPE_ASSERTION,
-            Kind::Member if self.resolved_member(node) => return,
-            Kind::Member | Kind::ParameterProperty => {
-                if shows_method_source(node) {
-                    self.prints.suspect_reflection(self.out, Uses::SOURCE, node, node);
-                }
-                if !self.out.facts.seen.contains(Seen::WRITE) && may_change_state(node.text()) {
-                    self.out.facts.seen |= Seen::WRITE;
-                }
-                self.note_assertion(node.text());
-                self.out.token(head.then(node.text()), node);
-                return self.children(node);
-            }
+            Kind::ParameterProperty => return self.branch(head.then(node.text()), node),
             Kind::Declaration(_) => return self.declaration(head, node),
             Kind::Declarator => return self.declarator(node),
-            Kind::Function | Kind::Class => self.prints.write_definition(self.out, node),
+            Kind::Function => self.prints.write_definition(self.out, node),
+            Kind::Class => {
+                self.prints.write_definition(self.out, node);
+                return self.compiled(head, node);
+            }
+            Kind::Jsx => {
+                self.note_event(node);
+                return self.compiled(head, node);
+            }
             Kind::Yield => self.out.facts.seen |= Seen::WRITE,
-            Kind::Call | Kind::DynamicImport if self.call_with_path(head, node) => return,
+            Kind::Await | Kind::If | Kind::Try | Kind::Return | Kind::Throw => {
+                self.out.facts.seen |= Seen::EVENT
+            }
+            _ if kind.is_invocation() || kind.is_write() || kind.is_loop() => self.note_event(node),
             _ => {}
         }
-        if kind.is_invocation()
-            || kind.is_write()
-            || kind.is_loop()
-            || matches!(kind, Kind::Await | Kind::If | Kind::Try | Kind::Return | Kind::Throw)
-        {
-            self.out.facts.seen |= Seen::EVENT;
-            if !self.out.facts.seen.contains(Seen::WRITE) && self.may_write(node) {
-                self.out.facts.seen |= Seen::WRITE;
+        self.branch(head, node);
+    }
+
+    fn branch(&mut self, head: Key, node: Node<'t>) {
+        self.out.token(head, node);
+        for child in node.children_with_trivia() {
+            self.node(child);
+        }
+        self.out.end(node);
+    }
+
+    fn compiled(&mut self, head: Key, node: Node<'t>) {
+        let compiler = self.prints.compiler_key(node);
+        self.branch(head.then(compiler), node);
+    }
+
+    fn text(&mut self, node: Node<'t>) {
+        let (head, text) = (head(node), Key::of(node.bytes()));
+        if node.kind().is_literal() {
+            self.out.literal(head, text, node);
+        } else {
+            self.out.token(head.then(text), node);
+        }
+    }
+
+    fn member(&mut self, node: Node<'t>) {
+        if self.resolved_member(node) {
+            return;
+        }
+        let name = node.text();
+        if shows_method_source(node) {
+            self.prints.suspect_reflection(self.out, Uses::SOURCE, node, node);
+        }
+        if shows_local_names(node, name) {
+            self.out.tagged(Tag::Name, self.root.source(), node);
+        }
+        if self.looks_for_writes() && may_change_state(name) {
+            self.out.facts.seen |= Seen::WRITE;
+        }
+        self.out.facts.seen |= Seen::of_name(name);
+        self.branch(head(node).then(name), node);
+    }
+
+    fn call(&mut self, node: Node<'t>) {
+        match path_argument(node) {
+            Some(path) => self.call_with_path(node, path),
+            None => {
+                self.note_event(node);
+                self.branch(head(node), node);
             }
         }
-        self.out.token(head, node);
-        self.children(node);
+    }
+
+    #[inline]
+    fn note_event(&mut self, node: Node<'t>) {
+        self.out.facts.seen |= Seen::EVENT;
+        if self.looks_for_writes() && self.may_write(node) {
+            self.out.facts.seen |= Seen::WRITE;
+        }
+    }
+
+    fn looks_for_writes(&self) -> bool {
+        !self.out.facts.seen.contains(Seen::WRITE)
     }
 
     /// Errs towards yes: a no spares `verify` the survey of a test.
@@ -151,11 +226,6 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
                 && list.parent().chain_root().external_name() == Some("Promise")
     }
 
-    fn children(&mut self, node: Node<'t>) {
-        node.children_with_trivia().for_each(|child| self.node(child));
-        self.out.end(node);
-    }
-
     /// The names in a type lead to declarations whose own types count.
     fn types(&mut self, node: Node<'t>) {
         let outer = (
@@ -180,25 +250,33 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
         (self.typed, self.out.is_aside) = outer;
     }
 
+    #[inline]
     fn is_local(&self, symbol: Symbol<'t>) -> bool {
-        let binding = symbol.binding();
-        self.root.contains(binding)
-            && self.last_cell.is_none_or(|cell| binding.id > cell.id && !cell.contains(binding))
+        self.local_ids.contains(&symbol.binding_id())
     }
 
     fn is_numbered(&self, symbol: Symbol<'t>) -> bool {
         let locals = &self.prints.locals;
-        locals.numbers[symbol.id.0 as usize].0 == locals.walk
+        locals.known[symbol.id.0 as usize].walk == locals.walk
     }
 
-    pub(super) fn local(&mut self, symbol: Symbol<'t>, at: Node<'t>) {
-        let locals = &mut self.prints.locals;
-        let (walk, number) = &mut locals.numbers[symbol.id.0 as usize];
-        if *walk != locals.walk {
-            (*walk, *number) = (locals.walk, locals.count);
-            locals.count += 1;
+    /// Returns whether it always holds one function or class.
+    #[inline]
+    pub(super) fn local(&mut self, symbol: Symbol<'t>, at: Node<'t>) -> bool {
+        if !self.is_numbered(symbol) {
+            self.number(symbol);
         }
-        self.out.scaffold(Tag::Local.key().then(u64::from(*number)), at);
+        let Local { number, is_callable, .. } = self.prints.locals.known[symbol.id.0 as usize];
+        self.out.scaffold(Tag::Local.key().then(u64::from(number)), at);
+        is_callable
+    }
+
+    fn number(&mut self, symbol: Symbol<'t>) {
+        let Locals { known, walk, count } = &mut self.prints.locals;
+        let is_callable = symbol.callable().is_some();
+        known[symbol.id.0 as usize] = Local { walk: *walk, number: *count, is_callable };
+        *count += 1;
+        self.out.facts.seen |= Seen::of_name(symbol.name());
     }
 
     fn name(&mut self, node: Node<'t>) {
@@ -206,70 +284,58 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
         if let Some(&initializer) = self.inlined.and_then(|inlined| inlined.get(&symbol)) {
             return self.node(initializer);
         }
-        if let Some((specifier, name)) = symbol.import() {
-            self.note_assertion(if matches!(name, "default" | "*") {
-                specifier.trim_start_matches("node:")
-            } else {
-                name
-            });
-            let key = self.prints.imports.get(&symbol.binding()).copied().unwrap_or_else(|| {
-                let key = self.prints.import_key(specifier, name, node);
-                self.prints.imports.insert(symbol.binding(), key);
-                key
-            });
-            return self.out.token(key, node);
+        if symbol.is(SymbolFlags::IMPORT) {
+            return self.import(symbol, node);
         }
-        self.note_assertion(symbol.name());
         if symbol.is(SymbolFlags::AMBIENT) {
             self.out.tagged(Tag::Name, symbol.name(), node);
         }
-        let mut callable = symbol.callable();
-        if self.is_local(symbol) {
-            self.local(symbol, node);
-        } else if let Some(slot) = self.prints.heap.lookup(symbol, self.env) {
-            // Another test may have put a function in it.
-            if symbol.is(SymbolFlags::REASSIGNED)
-                && self.prints.heap[slot].value.is_none_or(|it| it.as_str().is_none())
-            {
-                self.out.facts.seen |= Seen::WRITE;
-            }
-            self.prints.write_slot(self.out, slot, self.typed, node);
-            callable =
-                callable.or_else(|| self.prints.heap.function(self.prints.heap[slot].value?));
+        let callable = if self.is_local(symbol) {
+            self.local(symbol, node).then(|| symbol.callable()).flatten()
         } else {
-            self.out.tagged(
-                Tag::Unique,
-                self.prints.path_key(node).then(u64::from(symbol.id.0)),
-                node,
-            );
-        }
-        if let Some(callable) = callable.filter(|_| {
-            node != symbol.binding() && node.kind() != Kind::Binding && !self.out.is_aside
-        }) {
-            self.prints.write_mention(
-                self.out,
-                if node.kind() == Kind::Private && node.parent().kind() == Kind::Index {
-                    node.parent()
-                } else {
-                    node
-                },
-                callable,
-            );
+            self.outer(symbol, node)
+        };
+        if let Some(callable) = callable
+            && node != symbol.binding()
+            && node.kind() != Kind::Binding
+            && !self.out.is_aside
+        {
+            let is_member = node.kind() == Kind::Private && node.parent().kind() == Kind::Index;
+            let mention = if is_member { node.parent() } else { node };
+            self.prints.write_mention(self.out, mention, callable);
         }
     }
 
-    #[inline]
-    fn note_assertion(&mut self, name: &str) {
-        if runner::asserts(name) {
-            self.out.facts.seen |= Seen::ASSERTION;
-        } else if runner::asserts_types(name) {
-            self.out.facts.seen |= Seen::TYPE_ASSERTION;
+    fn import(&mut self, symbol: Symbol<'t>, at: Node<'t>) {
+        let (key, seen) = match self.prints.imports.get(&symbol) {
+            Some(&known) => known,
+            None => self.prints.learn_import(symbol),
+        };
+        self.out.facts.seen |= seen;
+        self.out.token(key, at);
+    }
+
+    /// Returns the function or class that it holds.
+    fn outer(&mut self, symbol: Symbol<'t>, at: Node<'t>) -> Option<Node<'t>> {
+        let heap = self.prints.heap;
+        self.out.facts.seen |= Seen::of_name(symbol.name());
+        let Some(slot) = heap.lookup(symbol, self.env) else {
+            self.out.tagged(Tag::Unique, self.prints.path_key(at).then(u64::from(symbol.id.0)), at);
+            return symbol.callable();
+        };
+        // Another test may have put a function in it.
+        if symbol.is(SymbolFlags::REASSIGNED)
+            && heap[slot].value.is_none_or(|it| it.as_str().is_none())
+        {
+            self.out.facts.seen |= Seen::WRITE;
         }
+        self.prints.write_slot(self.out, slot, self.typed, at);
+        symbol.callable().or_else(|| heap.function(heap[slot].value?))
     }
 
     fn global(&mut self, node: Node<'t>) {
         let name = node.text();
-        self.note_assertion(name);
+        self.out.facts.seen |= Seen::of_name(name);
         self.out.token(global_key(name), node);
         match name {
             "arguments" => self.receiver(node),
@@ -281,6 +347,10 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
                 self.prints.path_key(node).then(self.root.source()),
                 node,
             ),
+            // Whatever it finds, it is not what an import of that name gives.
+            _ if !self.prints.has_globals && runner::asserts(name) => {
+                self.out.tagged(Tag::Name, name, node)
+            }
             _ => {}
         }
     }
@@ -303,9 +373,12 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
         };
         let binder = node.ancestors().find(binds);
         self.reads_receiver |= binder.is_none_or(|it| it.contains(self.root));
-        if binder.is_some_and(|it| !self.root.contains(it))
-            && let Some(receiver) = self.prints.heap.receiver(self.env)
-        {
+        let Some(binder) = binder.filter(|&it| !self.root.contains(it)) else { return };
+        if matches!(node.kind(), Kind::Super | Kind::NewTarget) {
+            let place = self.prints.path_key(binder).then(u64::from(binder.id().0));
+            self.out.tagged(Tag::Unique, place, node);
+        }
+        if let Some(receiver) = self.prints.heap.receiver(self.env) {
             let values = if node.kind() == Kind::Global {
                 &receiver.arguments[..]
             } else {
@@ -323,13 +396,16 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
     }
 
     /// Writes `namespace.name` as the import that it is, and `row.name` as the cell that it is.
+    #[inline]
     fn resolved_member(&mut self, node: Node<'t>) -> bool {
-        let Some(symbol) = node.first().symbol().filter(|&it| !self.is_local(it)) else {
-            return false;
-        };
+        let symbol = node.first().symbol().filter(|&it| !self.is_local(it));
+        symbol.is_some_and(|symbol| self.outer_member(symbol, node))
+    }
+
+    fn outer_member(&mut self, symbol: Symbol<'t>, node: Node<'t>) -> bool {
         if let Some((specifier, name)) = symbol.import() {
             if name == "*" {
-                self.note_assertion(node.text());
+                self.out.facts.seen |= Seen::of_name(node.text());
                 self.out.token(self.prints.import_key(specifier, node.text(), node), node);
             }
             return name == "*";
@@ -349,26 +425,13 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
     }
 
     /// A path means the file that it leads to.
-    fn call_with_path(&mut self, head: Key, call: Node<'t>) -> bool {
-        let is_import = call.kind() == Kind::DynamicImport;
-        // Most calls are matchers, and only one of those takes a path.
-        let method = call.method_name();
-        if method.is_some_and(|it| it.starts_with("to") && !runner::takes_file_path(it)) {
-            return false;
-        }
-        let is_module = is_import
-            || call.first().kind() == Kind::Global && call.first().text() == "require"
-            || doubles::written_action(call).is_some_and(doubles::Action::takes_specifier);
-        let path = call.children().nth(usize::from(!is_import));
-        let Some(path) = path.filter(|_| is_module || method.is_some_and(runner::takes_file_path))
-        else {
-            return false;
-        };
+    fn call_with_path(&mut self, call: Node<'t>, path: Node<'t>) {
+        let is_module = !call.method_name().is_some_and(runner::takes_file_path);
         self.out.facts.seen |= Seen::EVENT;
         if doubles::written_action(call).is_some_and(|it| it != doubles::Action::Load) {
             self.out.facts.seen |= Seen::WRITE;
         }
-        self.out.token(head, call);
+        self.out.token(head(call), call);
         let folder = call.tree.path.parent().unwrap_or(&call.tree.path);
         for child in call.children_with_trivia() {
             match child.kind() {
@@ -390,7 +453,6 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
             }
         }
         self.out.end(call);
-        true
     }
 
     fn declaration(&mut self, head: Key, node: Node<'t>) {
@@ -429,6 +491,27 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
     }
 }
 
+#[inline]
+fn head(node: Node<'_>) -> Key {
+    key_of((node.kind(), node.flags() - Flags::SPELLING))
+}
+
+/// The argument of a call that names a module or a file.
+#[inline]
+fn path_argument(call: Node<'_>) -> Option<Node<'_>> {
+    let callee = call.first();
+    let takes_path = match (call.kind(), callee.accessed_name()) {
+        (Kind::DynamicImport, _) => return Some(callee),
+        (_, None) => callee.kind() == Kind::Global && callee.text() == "require",
+        // Most calls are matchers.
+        (_, Some(name)) if name.starts_with("to") => runner::takes_file_path(name),
+        (_, Some(name)) => {
+            doubles::method_action(callee, name).is_some_and(doubles::Action::takes_specifier)
+        }
+    };
+    takes_path.then(|| call.arguments().next())?
+}
+
 /// Whether an object has no name but that of a parameter or loop variable.
 fn is_anonymous(heap: &crate::eval::Heap<'_>, binding: Option<SlotId>) -> bool {
     binding.is_none_or(|slot| matches!(heap[slot].origin, Origin::Received))
@@ -439,8 +522,17 @@ pub(super) fn global_key(name: &str) -> Key {
 }
 
 impl<'t> Fingerprints<'_, 't> {
+    fn learn_import(&mut self, symbol: Symbol<'t>) -> (Key, Seen) {
+        let (specifier, name) = symbol.import().unwrap_or_default();
+        let module = specifier.strip_prefix("node:").unwrap_or(specifier);
+        let seen = Seen::of_name(if matches!(name, "default" | "*") { module } else { name });
+        let known = (self.import_key(specifier, name, symbol.binding()), seen);
+        self.imports.insert(symbol, known);
+        known
+    }
+
     fn import_key(&self, specifier: &str, name: &str, at: Node<'t>) -> Key {
-        if self.api_modules.contains(&specifier) {
+        if self.runner.modules.contains(&specifier) {
             return global_key(name);
         }
         Tag::Import.key().then(self.resolver.resolve(&at.tree.path, specifier).key).then(name)

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::graph::Vertex;
 use crate::key::Key;
+use crate::runner;
 use crate::syntax::Node;
 
 /// One step of the walk.
@@ -82,6 +83,20 @@ bitflags::bitflags! {
         const EVENT = 1 << 2;
         /// Anything that could change state which outlives the code.
         const WRITE = 1 << 3;
+    }
+}
+
+impl Seen {
+    /// What it tells of a test that it mentions this name.
+    #[inline]
+    pub(super) fn of_name(name: &str) -> Seen {
+        if runner::asserts(name) {
+            Seen::ASSERTION
+        } else if runner::asserts_types(name) {
+            Seen::TYPE_ASSERTION
+        } else {
+            Seen::empty()
+        }
     }
 }
 

@@ -5,9 +5,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use regex_lite::Regex;
-
 use super::imported::api_module;
+use super::pattern::PathPattern;
 use super::{Context, Project, TestFile, notice, others};
 use crate::analysis::Notice;
 use crate::glob::Globs;
@@ -15,7 +14,8 @@ use crate::memo::Memo;
 use crate::options::RunnerKind;
 use crate::reason::Reason;
 use crate::runner::{self, Runner};
-use crate::source::{folder_of, lossy};
+use crate::source::{folder_of, is_inside, lossy};
+use crate::syntax::parse;
 
 /// The packages that show which runner has the globals. The first that a package depends on wins.
 const DEPENDENCIES: [(&str, RunnerKind); 6] = [
@@ -70,8 +70,8 @@ pub(super) struct Selection {
     exclude: Globs,
     /// The folder that files must be in, as a prefix of their paths.
     within: String,
-    also: Vec<Regex>,
-    unless: Vec<Regex>,
+    also: Vec<PathPattern>,
+    unless: Vec<PathPattern>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,12 +99,17 @@ impl Selection {
     }
 
     /// Keeps to `folder`, and also selects and rejects by patterns of the whole path.
-    pub(super) fn by_regex(self, folder: &Path, also: Vec<Regex>, unless: Vec<Regex>) -> Self {
+    pub(super) fn by_regex(
+        self,
+        folder: &Path,
+        also: Vec<PathPattern>,
+        unless: Vec<PathPattern>,
+    ) -> Self {
         Selection { within: lossy(&folder.join("")).into_owned(), also, unless, ..self }
     }
 
     fn selects(&self, context: &Context, path: &Path, text: &str) -> bool {
-        let matches = |patterns: &[Regex]| patterns.iter().any(|it| it.is_match(text));
+        let matches = |patterns: &[PathPattern]| patterns.iter().any(|it| it.matches(text));
         // Comparing with an empty string still calls `memcmp`, and is its slowest case.
         (self.within.is_empty() || text.starts_with(&self.within))
             && (self.include.matches(text) || matches(&self.also))
@@ -214,7 +219,7 @@ impl<'a> Claims<'a> {
     /// The runners that have a config above a file.
     fn governors(&self, path: &Path) -> impl Iterator<Item = RunnerKind> {
         let governs = move |group: &&Group| {
-            group.standing == Standing::Configured && path.starts_with(&group.folder)
+            group.standing == Standing::Configured && is_inside(path, &group.folder)
         };
         self.groups.iter().filter(governs).filter_map(Group::runner)
     }
@@ -236,8 +241,15 @@ impl<'a> Claims<'a> {
             let mut names = others
                 .flat_map(|it| Runner::of(it).modules)
                 .filter(|it| !Runner::behind(it).is_some_and(is_left_out));
-            names.any(|name| text.contains(name)).then_some(()).or(claims.first().map(drop))?;
-            Runner::behind(api_module(&modules.read(&path.into()).ok()?, resolver, modules)?)
+            let mention = names.find_map(|name| text.find(name));
+            let runner_in = |text: &str| {
+                let tree = parse(path.into(), text.to_owned()).ok()?;
+                Runner::behind(api_module(&tree, resolver, modules)?)
+            };
+            // It is nearly always an import at the top, which spares parsing the rest twice.
+            let head = mention.and_then(|at| Some(&text[..at + text[at..].find('\n')?]));
+            let may_import = mention.is_some() || !claims.is_empty();
+            head.and_then(runner_in).or_else(|| may_import.then(|| runner_in(&text))?)
         };
         let by_globals = || runners().find(|&it| Runner::of(it).has_globals);
         let by_default = || self.governors(path).any(|it| Runner::of(it).has_globals);

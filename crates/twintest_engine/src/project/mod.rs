@@ -7,6 +7,7 @@ mod claim;
 mod config;
 mod imported;
 mod others;
+mod pattern;
 mod scripts;
 #[cfg(test)]
 mod tests;

@@ -20,7 +20,7 @@ use view::View;
 
 use crate::key::Key;
 use crate::memo::Memo;
-use crate::source::{EntryKind, Tree, folder_of, join};
+use crate::source::{EntryKind, Tree, folder_bytes, folder_of, join};
 
 /// Tried in Vite's order.
 const EXTENSIONS: [&str; 9] =
@@ -102,9 +102,9 @@ impl Resolver {
     }
 
     pub(crate) fn resolve(&self, importer: &Path, specifier: &str) -> Target {
-        let folder = folder_of(importer);
-        let key = place(folder).then(specifier);
+        let key = Key::of(folder_bytes(importer)).then(specifier);
         let look_up = |owner: Lookup<Option<&TsConfig>>| {
+            let folder = folder_of(importer);
             let (name, query) = specifier.split_at(specifier.find('?').unwrap_or(specifier.len()));
             let target = self.aliased(folder, name, owner)?;
             // With `?raw` and its kin, the file is not loaded as the module that it is written as.

@@ -9,13 +9,15 @@ use std::sync::Arc;
 use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
 
 use super::Packages;
-use crate::source::{EntryKind, Memory, Tree, join};
+use crate::source::{EntryKind, Memory, Tree, join, lossy};
 
 pub(super) struct View(Arc<Packages>);
 
 /// Where a path of the view is in the tree.
 pub(super) fn locate(packages: &Packages, path: &Path) -> Option<PathBuf> {
-    let Some(modules) = path.ancestors().filter(|up| up.ends_with("node_modules")).last() else {
+    let may_be_installed = lossy(path).contains("node_modules");
+    let above = path.ancestors().take_while(|_| may_be_installed);
+    let Some(modules) = above.filter(|up| up.ends_with("node_modules")).last() else {
         return Some(path.to_owned());
     };
     let folder = modules.parent()?;

@@ -27,7 +27,9 @@ impl Disables {
             match directive.split_once(char::is_whitespace).unwrap_or((directive, "")) {
                 ("file", rest) => disables.file = disables.file | named_rules(rest),
                 ("next-line", rest) => {
-                    disables.lines.push((lines.line(comment.end) + 1, named_rules(rest)));
+                    disables
+                        .lines
+                        .push((lines.position(text, comment.end).line + 1, named_rules(rest)));
                 }
                 _ => {}
             }

@@ -142,7 +142,12 @@ pub(crate) fn written_action(call: Node<'_>) -> Option<Action> {
             _ => None,
         };
     };
-    let is_tracker = || call.first().first().source().rsplit('.').next() == Some("mock");
+    method_action(call.first(), name)
+}
+
+/// The same for a call of `callee`, which is written as `receiver.name`.
+pub(crate) fn method_action(callee: Node<'_>, name: &str) -> Option<Action> {
+    let is_tracker = || callee.first().source().rsplit('.').next() == Some("mock");
     library_action(name).or_else(|| tracker_action(name).filter(|_| is_tracker()))
 }
 

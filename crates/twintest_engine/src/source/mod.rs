@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 pub use disk::Disk;
 pub use memory::{Memory, Overlay};
-pub(crate) use tree::{Listing, Tree, folder_of, join, lossy};
+pub(crate) use tree::{Listing, Tree, folder_bytes, folder_of, is_inside, join, lossy};
 
 /// A tree of files. All paths are absolute.
 pub trait Source: Send + Sync {

@@ -139,8 +139,7 @@ impl Tree {
     }
 
     fn is_inside(&self, path: &Path) -> bool {
-        let [path, anchor] = [path, &self.anchor].map(|path| path.as_os_str().as_encoded_bytes());
-        path.strip_prefix(anchor).is_some_and(|rest| rest.first().is_none_or(is_separator))
+        is_inside(path, &self.anchor)
     }
 
     /// What `path` itself is.
@@ -205,4 +204,18 @@ pub(crate) fn join(folder: &Path, path: impl AsRef<Path>) -> PathBuf {
 /// The folder that holds `path`.
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
+}
+
+/// Tells that folder from all others, without the cost of taking a `Path` apart.
+pub(crate) fn folder_bytes(path: &Path) -> &[u8] {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    &bytes[..bytes.iter().rposition(is_separator).unwrap_or(0)]
+}
+
+/// `path.starts_with(folder)` for paths that are already normal, and many times quicker.
+pub(crate) fn is_inside(path: &Path, folder: &Path) -> bool {
+    let [path, folder] = [path, folder].map(|path| path.as_os_str().as_encoded_bytes());
+    path.strip_prefix(folder).is_some_and(|rest| {
+        rest.first().is_none_or(is_separator) || folder.last().is_some_and(is_separator)
+    })
 }

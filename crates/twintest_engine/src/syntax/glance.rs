@@ -4,10 +4,13 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
+use super::{Kind, Node, Tree};
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Glance {
-    /// It names a test runner, or calls one of a runner's functions.
-    pub(crate) uses_runner: bool,
+    pub(super) names_runner: bool,
+    /// It calls something that is named like one of a runner's functions.
+    pub(super) calls_api: bool,
     pub(crate) reexports: bool,
 }
 
@@ -45,9 +48,9 @@ pub(super) fn glance(text: &str) -> Glance {
         let (before, index) =
             (text[..found.start()].bytes().next_back(), found.pattern().as_usize());
         if index < RUNNERS.len() {
-            glance.uses_runner |= matches!(before, Some(b'\'' | b'"'));
+            glance.names_runner |= matches!(before, Some(b'\'' | b'"'));
         } else if index < RUNNERS.len() + CALLS.len() {
-            glance.uses_runner |= before.is_none_or(|it| b" \t\n({;,>".contains(&it))
+            glance.calls_api |= before.is_none_or(|it| b" \t\n({;,>".contains(&it))
                 && !in_comment(text, found.start())
                 && !opens_parameters(&text[found.end() - 1..]);
         } else {
@@ -55,6 +58,22 @@ pub(super) fn glance(text: &str) -> Glance {
         }
     }
     glance
+}
+
+/// Whether one of those names may be the runner's, and is not a function of the file's own.
+pub(super) fn may_borrow_api(tree: &Tree) -> bool {
+    let is_api = |name: &str| {
+        CALLS
+            .iter()
+            .any(|call| call.strip_prefix(name).is_some_and(|it| it.starts_with(['(', '.'])))
+    };
+    let is_borrowed = |name: Node| match name.symbol() {
+        Some(symbol) => is_api(symbol.name()) && symbol.callable().is_none(),
+        None => name.kind() == Kind::Global && is_api(name.text()),
+    };
+    let uses =
+        tree.root().descendants().filter(|it| matches!(it.kind(), Kind::Call | Kind::Member));
+    uses.map(Node::first).any(is_borrowed)
 }
 
 /// Product code may define a method such as `describe(text) {` or `test(value: string)`.
@@ -78,10 +97,10 @@ mod tests {
     fn a_method_that_is_named_like_the_runners_is_no_use_of_it() {
         for text in ["{ describe(text) {} }", "{ test(value: string): boolean }", "{ after() {} }"]
         {
-            assert!(!glance(text).uses_runner, "{text}");
+            assert!(!glance(text).calls_api, "{text}");
         }
         for text in ["describe(name, () => {})", "beforeEach(reset)", "it(a ? b : c, run)"] {
-            assert!(glance(text).uses_runner, "{text}");
+            assert!(glance(text).calls_api, "{text}");
         }
     }
 }

@@ -2,11 +2,14 @@
 //!
 //! A child marked `?` is `Empty` when absent, so that positions never shift.
 
+use std::hash::{Hash, Hasher};
+use std::mem::discriminant;
+
 use oxc_syntax::operator::{
     AssignmentOperator, BinaryOperator, LogicalOperator, UnaryOperator, UpdateOperator,
 };
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub(crate) enum Kind {
     // Trivia may stand among any children, and `Node::children` passes over it.
     /// Type-level syntax, as a hash and the names it mentions. A cast follows its operand.
@@ -193,11 +196,26 @@ bitflags::bitflags! {
     }
 }
 
+// The derived comparison is too large to be inlined, and nearly every use has a constant on one side.
+impl PartialEq for Kind {
+    #[inline(always)]
+    fn eq(&self, other: &Kind) -> bool {
+        discriminant(self) == discriminant(other) && self.detail() == other.detail()
+    }
+}
+
 // Not all of oxc's operators are `Hash`.
-impl std::hash::Hash for Kind {
+impl Hash for Kind {
     #[inline]
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        let detail = match *self {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (discriminant(self), self.detail()).hash(state);
+    }
+}
+
+impl Kind {
+    #[inline(always)]
+    fn detail(self) -> u8 {
+        match self {
             Kind::Declaration(it) => it as u8,
             Kind::Property(it) => it as u8,
             Kind::Unary(it) => it as u8,
@@ -206,12 +224,9 @@ impl std::hash::Hash for Kind {
             Kind::Logical(it) => it as u8,
             Kind::Assign(it) => it as u8,
             _ => 0,
-        };
-        (std::mem::discriminant(self), detail).hash(state);
+        }
     }
-}
 
-impl Kind {
     pub(crate) fn is_trivia(self) -> bool {
         matches!(self, Kind::Type | Kind::TypeArguments | Kind::ExpectError)
     }

@@ -16,7 +16,7 @@ mod tree;
 
 pub(crate) use kind::{DeclarationKind, Flags, Kind, PropertyKind};
 pub(crate) use modules::Modules;
-pub(crate) use node::Node;
+pub(crate) use node::{Node, NodeId};
 pub(crate) use parse::parse;
 pub(crate) use space::workers;
 pub(crate) use tree::{Symbol, SymbolFlags, SymbolId, Tree};

@@ -1,5 +1,6 @@
 //! The imported modules of a run, each read and lowered once.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::{Arc, OnceLock, RwLock};
 
@@ -15,7 +16,7 @@ use crate::summary::Exclusion;
 /// No lock is held while a module is evaluated, so import cycles cannot deadlock.
 pub(crate) struct Modules {
     pub(crate) source: Arc<dyn Source>,
-    indices: RwLock<FxHashMap<Arc<Path>, usize>>,
+    indices: RwLock<FxHashMap<OsString, usize>>,
     /// Only ever appended to, so that trees can be lent out while others are added.
     modules: boxcar::Vec<Module>,
 }
@@ -24,6 +25,7 @@ pub(crate) struct Modules {
 struct Module {
     tree: OnceLock<Result<Tree, Exclusion>>,
     glance: OnceLock<Glance>,
+    uses_runner: OnceLock<bool>,
 }
 
 impl Modules {
@@ -45,6 +47,14 @@ impl Modules {
         self.module(path).tree.get_or_init(|| self.read(path)).as_ref()
     }
 
+    /// Whether a module names a test runner, or calls one of a runner's functions.
+    pub(crate) fn uses_runner(&self, path: &Arc<Path>) -> bool {
+        *self.module(path).uses_runner.get_or_init(|| {
+            let Glance { names_runner, calls_api, .. } = self.glance(path);
+            names_runner || calls_api && self.get(path).ok().is_none_or(glance::may_borrow_api)
+        })
+    }
+
     pub(crate) fn glance(&self, path: &Arc<Path>) -> Glance {
         *self.module(path).glance.get_or_init(|| {
             self.source.text(path).map_or_else(|_| Glance::default(), |text| glance::glance(&text))
@@ -52,14 +62,16 @@ impl Modules {
     }
 
     pub(crate) fn has_opened(&self, path: &Path) -> bool {
-        self.indices.read().expect("no holder panics").contains_key(path)
+        self.indices.read().expect("no holder panics").contains_key(path.as_os_str())
     }
 
     fn module(&self, path: &Arc<Path>) -> &Module {
-        let known = self.indices.read().expect("no holder panics").get(path).copied();
+        let known = self.indices.read().expect("no holder panics").get(path.as_os_str()).copied();
         let index = known.unwrap_or_else(|| {
             let mut indices = self.indices.write().expect("no holder panics");
-            *indices.entry(Arc::clone(path)).or_insert_with(|| self.modules.push(Module::default()))
+            *indices
+                .entry(path.as_os_str().to_owned())
+                .or_insert_with(|| self.modules.push(Module::default()))
         });
         &self.modules[index]
     }

@@ -10,9 +10,15 @@ const OTHER: usize = 1024;
 
 /// The bound is made tighter only until it is within `enough`.
 pub(super) fn needed(text: &str, enough: usize) -> usize {
-    let bounds: [fn(&[u8]) -> usize; 2] = [|text| text.len() * OPENER, with_nothing_closed];
+    let bounds: [fn(&[u8]) -> usize; 3] =
+        [|text| text.len() * OPENER, with_each_byte_a_level, with_nothing_closed];
     let mut bounds = bounds.into_iter().map(|bound| bound(text.as_bytes()));
     bounds.find(|&bound| bound <= enough).unwrap_or_else(|| with_groups_closed(text.as_bytes()))
+}
+
+fn with_each_byte_a_level(text: &[u8]) -> usize {
+    let count = |&opener| memchr::memchr_iter(opener, text).count();
+    text.len() * OTHER + b"([{<".iter().map(count).sum::<usize>() * (OPENER - OTHER)
 }
 
 fn with_nothing_closed(text: &[u8]) -> usize {

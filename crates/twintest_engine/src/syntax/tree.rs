@@ -1,5 +1,6 @@
 //! One file as a flat array of nodes in source order, with its identifiers bound.
 
+use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -27,6 +28,7 @@ pub(crate) struct Tree {
 pub(super) struct NodeData {
     pub(super) kind: Kind,
     pub(super) flags: Flags,
+    pub(super) id: NodeId,
     /// One past the last node of its subtree.
     pub(super) end: u32,
     pub(super) parent: u32,
@@ -78,8 +80,9 @@ impl Tree {
         self.node(NodeId(0))
     }
 
+    #[inline]
     pub(crate) fn node(&self, id: NodeId) -> Node<'_> {
-        Node { tree: self, id }
+        Node { tree: self, data: &self.nodes[id.0 as usize] }
     }
 
     pub(crate) fn symbols(&self) -> impl ExactSizeIterator<Item = Symbol<'_>> {
@@ -103,12 +106,25 @@ impl Tree {
         self.lines().locate(&self.path, &self.text, span)
     }
 
-    pub(super) fn text_of(&self, [offset, len]: Text) -> &str {
-        let (offset, len) = (offset as usize, len as usize);
-        match offset.checked_sub(self.text.len()) {
-            None => &self.text[offset..offset + len],
-            Some(offset) => &self.decoded[offset..offset + len],
-        }
+    #[inline]
+    pub(super) fn text_of(&self, text: Text) -> &str {
+        let (store, range) = self.store_of(text);
+        &store[range]
+    }
+
+    #[inline]
+    pub(super) fn bytes_of(&self, text: Text) -> &[u8] {
+        let (store, range) = self.store_of(text);
+        &store.as_bytes()[range]
+    }
+
+    #[inline]
+    fn store_of(&self, [offset, len]: Text) -> (&str, Range<usize>) {
+        let (store, start) = match (offset as usize).checked_sub(self.text.len()) {
+            None => (&self.text, offset as usize),
+            Some(start) => (&self.decoded, start),
+        };
+        (store, start..start + len as usize)
     }
 }
 
@@ -127,7 +143,11 @@ impl<'t> Symbol<'t> {
 
     /// The node that declares it. A declaration that emits code wins over one that does not.
     pub(crate) fn binding(self) -> Node<'t> {
-        self.tree.node(NodeId(self.data().binding))
+        self.tree.node(self.binding_id())
+    }
+
+    pub(crate) fn binding_id(self) -> NodeId {
+        NodeId(self.data().binding)
     }
 
     pub(crate) fn scope(self) -> Node<'t> {
@@ -146,7 +166,7 @@ impl<'t> Symbol<'t> {
     pub(crate) fn mentions(self) -> impl Iterator<Item = Node<'t>> {
         let link = move |id: u32| (id != 0).then(|| self.tree.node(NodeId(id)));
         std::iter::successors(link(self.data().first_mention), move |node| {
-            link(node.data().payload[1])
+            link(node.data.payload[1])
         })
     }
 

@@ -128,7 +128,7 @@ impl<'t> Ledger<'t> {
                 .held_by(argument)
                 .filter(|&it| !call.contains(heap[it].origin) || is_inside(heap[it].origin));
             held.for_each(|it| self.write_argument(heap, it, call));
-        } else if object.is_data() {
+        } else if object.is_data() || self.is_imported_container(&object.shape) {
             self.write_place(
                 heap,
                 &Place { object: argument, path: Path::new() },
@@ -137,6 +137,18 @@ impl<'t> Ledger<'t> {
                 false,
             );
         }
+    }
+
+    /// A module exports an empty array, object or collection for others to fill.
+    fn is_imported_container(&self, shape: &Shape<'t>) -> bool {
+        let Shape::Import { target, name, .. } = shape else { return false };
+        let module = target.file.as_ref().and_then(|file| self.modules.get(file).ok());
+        let export = module.and_then(|it| it.exports().find(|(exported, _)| exported == name));
+        export.and_then(|(_, symbol)| symbol.initializer()).is_some_and(|it| match it.kind() {
+            Kind::Array | Kind::Object => it.children().next().is_none(),
+            Kind::New => it.first().kind() == Kind::Global && it.arguments().next().is_none(),
+            _ => false,
+        })
     }
 
     /// Whether a call of this method, made for its effect, resets its receiver.

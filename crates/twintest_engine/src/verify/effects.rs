@@ -224,7 +224,7 @@ fn runs_other_code<'t>(heap: &Heap<'t>, effect: &Effect<'t>) -> bool {
 /// Whether a variable is named only to add to it, as in `count++;` or `calls.push(x)`.
 fn only_records(name: Node<'_>) -> bool {
     let place = name.outermost_access();
-    let adds = place.as_callee().is_some()
+    let adds = place.as_callee().is_some_and(Node::is_discarded)
         && matches!(place.accessed_name(), Some("push" | "add" | "set"));
     adds || name.kind().is_write() && name.is_discarded()
         || place.as_target().is_some_and(Node::is_discarded)

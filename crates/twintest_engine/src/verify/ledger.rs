@@ -10,7 +10,7 @@ use crate::eval::{Heap, ObjectId, Shape, SlotId, Value};
 use crate::key::Key;
 use crate::runner::Runner;
 use crate::runner::doubles::Residue;
-use crate::syntax::{Flags, Node};
+use crate::syntax::{Flags, Modules, Node};
 
 /// Past this many writes to one root, they count as one that only a new value resets.
 const MAX_WRITES: usize = 1_024;
@@ -21,6 +21,7 @@ pub(super) struct Ledger<'t> {
     /// Makes the identities of this file's writes unlike those of any other.
     salt: Key,
     pub(super) runner: &'static Runner,
+    pub(super) modules: &'t Modules,
     pub(super) blanks: Blanks,
     /// The modules that are mocked without a factory.
     pub(super) automatic_mocks: Vec<Key>,
@@ -147,10 +148,11 @@ impl Write<'_> {
 }
 
 impl<'t> Ledger<'t> {
-    pub(super) fn new(collector: &Collector<'t>) -> Ledger<'t> {
+    pub(super) fn new(collector: &Collector<'t>, modules: &'t Modules) -> Ledger<'t> {
         Ledger {
             salt: collector.file_key(),
             runner: collector.runner,
+            modules,
             blanks: Blanks::new(collector),
             automatic_mocks: collector
                 .header
@@ -252,7 +254,7 @@ impl<'t> Ledger<'t> {
             return;
         }
         let id = if repeatable {
-            self.salt.then(u64::from(at.id.0)).then(at.source())
+            self.salt.then(u64::from(at.id().0)).then(at.source())
         } else {
             self.new_id()
         };
@@ -419,12 +421,12 @@ impl<'t> Ledger<'t> {
         writes
             .filter(|it| it.owner != Owner::Suite(0) && it.is_live())
             .map(|it| it.at)
-            .min_by_key(|at| at.id)
+            .min_by_key(|at| at.id())
     }
 
     /// Where a concurrent test writes one of `read`.
     pub(super) fn overlap(&self, read: &FxHashSet<Root>) -> Option<Node<'t>> {
-        read.iter().filter_map(|root| self.overlapped.get(root)).copied().min_by_key(|at| at.id)
+        read.iter().filter_map(|root| self.overlapped.get(root)).copied().min_by_key(|at| at.id())
     }
 
     pub(super) fn set_apart(&mut self, why: Alone, at: Node<'t>) {

@@ -67,7 +67,7 @@ pub(crate) fn verify<'t>(ev: &mut Collection<'t>, roles: &[Role]) -> Vec<(usize,
     let at = ev.host.tree.root();
     ev.begin_observing();
     let mut run = Run {
-        ledger: Ledger::new(&ev.host),
+        ledger: Ledger::new(&ev.host, ev.modules),
         this: Value::Undefined,
         receivers: vec![Value::Undefined; ev.host.suites.len()],
         ev,
@@ -314,6 +314,9 @@ impl<'t> Run<'_, 't> {
         }
         let (_, effects) = self.survey(entry.callback, arguments, entry.call);
         self.ev.guard = None;
+        if self.roles[index] == Role::Candidate {
+            self.note_own_row(&entry, &effects);
+        }
         self.ledger.apply_body(&self.ev.heap, &effects, &self.background);
         let cleanups = std::mem::take(&mut self.ev.host.cleanups);
         teardown.splice(..0, cleanups.into_iter().map(|it| Teardown::Callback(it, entry.call)));
@@ -324,6 +327,22 @@ impl<'t> Run<'_, 't> {
         if self.roles[index] == Role::Candidate {
             self.overlapping.extend(is_concurrent.then_some((self.verdicts.len(), read)));
             self.verdicts.push((index, verdict));
+        }
+    }
+
+    /// A test that names the table can tell its own row from an equal one.
+    fn note_own_row(&mut self, entry: &Entry<'t>, effects: &[Effect<'t>]) {
+        let suites = self.ev.host.lineage(entry.parent).into_iter().map(|suite| &suite.entry);
+        let rows = suites.chain([entry]).filter_map(|it| it.row.as_ref());
+        let tables: Vec<_> =
+            rows.filter(|it| !it.value.is_primitive()).map(|it| it.source).collect();
+        let names_table = |effect: &&Effect<'t>| {
+            matches!(effect.kind, EffectKind::Read { slot: Some(_), value }
+                if tables.contains(&value))
+        };
+        if let Some(read) = effects.iter().find(names_table) {
+            let id = self.ledger.new_id();
+            self.ledger.run.verdict.writes.push((id, read.at));
         }
     }
 

@@ -70,7 +70,11 @@ impl<'t> Ledger<'t> {
         });
         if self.run.phase == Phase::After && !empties || self.run.phase == Phase::Body && puts_back
         {
-            self.undo(Some(at), is_same);
+            let is_literal = is_assigned && at.parts::<2>()[1].kind().is_literal();
+            // With nothing to put back it sets a value, which the first test did not see.
+            if !self.undo(Some(at), is_same) && is_literal {
+                self.write_place(heap, &place, WriteKind::Certain, at, true);
+            }
             return;
         }
         if is_certain {
@@ -124,7 +128,7 @@ fn is_saved<'t>(heap: &Heap<'t>, value: Value<'t>, place: &Place, first_write: N
     heap.made_from(value).any(|id| {
         let read = heap[id].origin;
         let is_earlier = !std::ptr::eq(read.tree, first_write.tree)
-            || read.id < first_write.id
+            || read.id() < first_write.id()
             || read.owner().0 != first_write.owner().0;
         is_earlier && places(heap, id.into(), read).iter().any(|it| it == place)
     })

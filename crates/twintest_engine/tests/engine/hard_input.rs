@@ -141,7 +141,7 @@ fn statements_that_each_make_a_large_value_leave_the_tests_alone() {
 }
 
 #[test]
-fn long_chains_and_cycles_of_bindings_are_compared() {
+fn long_chains_and_cycles_of_bindings_get_their_keys() {
     const LAST: usize = 3_000;
     let links: [fn(usize) -> String; 4] = [
         |at| format!("const v{} = {{ v{at} }}", at + 1),
@@ -156,7 +156,9 @@ fn long_chains_and_cycles_of_bindings_are_compared() {
             twins(&format!("expect(v{LAST}).toBe(1)"))
         );
         let file = survive(&text);
-        assert!(file.tests[0].comparable(), "{}", link(0));
+        // The check for shared state cannot follow that many calls, and says so.
+        let limit = link(0).starts_with("function").then_some(Reason::EvaluationLimit);
+        assert_eq!(file.tests[0].exclusion.as_ref().map(|why| why.reason), limit, "{}", link(0));
         assert_eq!(file.tests[0].keys.alpha, file.tests[1].keys.alpha, "{}", link(0));
     }
 }

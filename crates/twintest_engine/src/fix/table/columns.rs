@@ -136,7 +136,7 @@ fn is_constant_before(name: Node, start: Node) -> bool {
     let Some(symbol) = name.symbol() else { return false };
     let declaration = symbol.binding().declaration().parent();
     declaration.kind() == Kind::Declaration(DeclarationKind::Const)
-        && declaration.id < start.id
+        && declaration.id() < start.id()
         && symbol.callable().is_none()
 }
 

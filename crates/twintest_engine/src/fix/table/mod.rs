@@ -104,7 +104,7 @@ pub(crate) fn draft_all(file: &File, setting: Setting) -> Vec<Tabulation> {
         .filter_map(|(index, test)| {
             Some((index, test, Plain::at(statements.find(test.location.span)?)?))
         })
-        .filter(|(_, _, plain)| written.insert(plain.statement.id))
+        .filter(|(_, _, plain)| written.insert(plain.statement.id()))
         .collect();
     let runs =
         candidates.chunk_by(|a, b| a.0 + 1 == b.0 && are_alike(a.1, b.1) && a.2.leads_to(&b.2));
@@ -156,8 +156,8 @@ impl<'t> Plain<'t> {
 
     /// Whether `next` is the next statement, and has the same modifiers and options.
     fn leads_to(&self, next: &Plain<'t>) -> bool {
-        let after = self.statement.id.0 + self.statement.descendants().len() as u32;
-        after == next.statement.id.0
+        let after = self.statement.id().0 + self.statement.descendants().len() as u32;
+        after == next.statement.id().0
             && self.statement.parent() == next.statement.parent()
             && self.settings().eq(next.settings())
     }

@@ -104,7 +104,7 @@ impl<'t> Signature<'t> {
     fn annotation(&self, argument: Node<'t>) -> Option<Node<'t>> {
         let parameter = self.parameter(argument)?;
         let after =
-            parameter.parent().children_with_trivia().skip_while(|it| it.id <= parameter.id);
+            parameter.parent().children_with_trivia().skip_while(|it| it.id() <= parameter.id());
         after.take_while(|it| it.kind() == Kind::Type).find(|it| it.source().starts_with(':'))
     }
 }

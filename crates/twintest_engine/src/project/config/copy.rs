@@ -72,7 +72,7 @@ impl<'t> Copier<'_, 't> {
                 Data::Array(items)
             }
             (Shape::Record { class: None }, _) => {
-                let properties = object.properties.clone().into_iter();
+                let properties = object.properties.to_vec().into_iter();
                 let entry = |(key, value): (&str, _)| {
                     (key.into(), self.copy(value, place.inside(key), depth))
                 };

@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use regex_lite::Regex;
-
 use super::{UNKNOWN_REST, get, items};
 use crate::analysis::Notice;
 use crate::eval::Data;
 use crate::key::Key;
 use crate::project::notice;
+use crate::project::pattern::PathPattern;
 use crate::reason::Reason;
 use crate::source::{Tree, join};
 
@@ -110,9 +109,9 @@ impl<'a> Reader<'a> {
         &mut self,
         setting: &'static str,
         sources: impl IntoIterator<Item = String>,
-    ) -> Vec<Regex> {
+    ) -> Vec<PathPattern> {
         let compile =
-            |source: String| Regex::new(&source).inspect_err(|_| self.give_up(setting)).ok();
+            |source: String| PathPattern::new(&source).inspect_err(|_| self.give_up(setting)).ok();
         sources.into_iter().filter_map(compile).collect()
     }
 

@@ -33,7 +33,11 @@ pub(super) fn lower<'a>(
 ) -> Result<Tree, Span> {
     let source = program.source_text;
     let comments: Vec<_> = program.comments.iter().map(|comment| span(comment.span)).collect();
-    let is_expect_error = |comment: &&Span| source[comment.range()].contains("@ts-expect-error");
+    let is_expect_error = |comment: &&Span| {
+        let text = &source[comment.range()];
+        memchr::memchr(b'@', text.as_bytes())
+            .is_some_and(|at| text[at..].contains("@ts-expect-error"))
+    };
     let mut lowerer = Lowerer {
         source,
         scoping,
@@ -99,17 +103,32 @@ impl<'a> Lowerer<'a> {
     /// Appends a node without children, and returns its index.
     #[inline]
     fn leaf(&mut self, kind: Kind, at: oxc_span::Span, payload: [u32; 2]) -> u32 {
-        while let Some(comment) = self.expect_errors.pop_if(|comment| comment.end <= at.start) {
-            self.push(Kind::ExpectError, comment, [0; 2]);
+        if !self.expect_errors.is_empty() {
+            self.expect_errors_before(at.start);
         }
         self.push(kind, span(at), payload)
+    }
+
+    #[cold]
+    fn expect_errors_before(&mut self, offset: u32) {
+        while let Some(comment) = self.expect_errors.pop_if(|comment| comment.end <= offset) {
+            self.push(Kind::ExpectError, comment, [0; 2]);
+        }
     }
 
     #[inline]
     fn push(&mut self, kind: Kind, span: Span, payload: [u32; 2]) -> u32 {
         let id = self.tree.nodes.len() as u32;
         let (flags, parent) = (Flags::empty(), self.parent);
-        self.tree.nodes.push(NodeData { kind, flags, end: id + 1, parent, payload, span });
+        self.tree.nodes.push(NodeData {
+            kind,
+            flags,
+            id: NodeId(id),
+            end: id + 1,
+            parent,
+            payload,
+            span,
+        });
         id
     }
 
@@ -156,8 +175,11 @@ impl<'a> Lowerer<'a> {
         }
     }
 
+    #[inline]
     fn mark(&mut self, id: u32, flags: Flags) {
-        self.tree.nodes[id as usize].flags |= flags;
+        if !flags.is_empty() {
+            self.tree.nodes[id as usize].flags |= flags;
+        }
     }
 
     fn set_text(&mut self, id: u32, text: &str) {
@@ -168,6 +190,7 @@ impl<'a> Lowerer<'a> {
         self.tree.nodes[id as usize].payload = [bits as u32, (bits >> 32) as u32];
     }
 
+    #[inline]
     fn text_leaf(&mut self, kind: Kind, at: oxc_span::Span, text: &str) -> u32 {
         let text = self.intern(text);
         self.leaf(kind, at, text)
@@ -181,12 +204,15 @@ impl<'a> Lowerer<'a> {
     /// Nearly all text is a slice of the source, and is not copied.
     #[inline]
     fn intern(&mut self, text: &str) -> Text {
-        let mut offset = text.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr());
-        if offset >= self.source.len() {
-            offset = self.source.len() + self.tree.decoded.len();
-            self.tree.decoded.push_str(text);
-        }
+        let offset = text.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr());
+        let offset = if offset < self.source.len() { offset } else { self.copy(text) };
         [offset as u32, text.len() as u32]
+    }
+
+    #[cold]
+    fn copy(&mut self, text: &str) -> usize {
+        self.tree.decoded.push_str(text);
+        self.source.len() + self.tree.decoded.len() - text.len()
     }
 
     fn reference(&mut self, reference: &ast::IdentifierReference<'a>) {
