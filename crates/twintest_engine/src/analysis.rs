@@ -37,6 +37,15 @@ pub struct Analysis {
     pub patterns: Vec<String>,
 }
 
+impl Analysis {
+    /// The summaries of one file, after the index of the first.
+    pub(crate) fn summaries_of(&self, path: &Path) -> (usize, &[FileSummary]) {
+        let first = self.files.partition_point(|file| *file.path < *path);
+        let count = self.files[first..].iter().take_while(|file| *file.path == *path).count();
+        (first, &self.files[first..first + count])
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Notice {
     pub path: Arc<Path>,
@@ -47,7 +56,7 @@ pub struct Notice {
 pub struct Analyzer {
     options: Options,
     pub(crate) modules: Modules,
-    pub(crate) discovery: Discovery,
+    pub(crate) discovery: Arc<Discovery>,
     pool: Arc<ThreadPool>,
 }
 
@@ -70,7 +79,45 @@ impl Analyzer {
     ) -> io::Result<Analyzer> {
         let modules = Modules::new(source);
         let discovery = pool.install(|| project::discover(&modules, &options))?;
-        Ok(Analyzer { options, modules, discovery, pool })
+        Ok(Analyzer { options, modules, discovery: Arc::new(discovery), pool })
+    }
+
+    /// The analysis of `source`, in which only the `edited` files differ from those of `before`.
+    /// `first` is the analyzer that last read every file, and so knows what each imports.
+    pub(crate) fn rerun(
+        first: &Analyzer,
+        before: &Analysis,
+        source: Arc<dyn Source>,
+        edited: &FxHashSet<&Path>,
+    ) -> io::Result<(Analyzer, Analysis)> {
+        if !edited.iter().all(|path| first.is_standalone(path)) {
+            let analyzer = first.with_source(source)?;
+            let analysis = analyzer.run(&|| {});
+            return Ok((analyzer, analysis));
+        }
+        let analyzer = Analyzer {
+            options: first.options.clone(),
+            modules: Modules::new(source),
+            discovery: Arc::clone(&first.discovery),
+            pool: Arc::clone(&first.pool),
+        };
+        let summarize = |file: &TestFile| {
+            let old = before.summaries_of(&file.path).1;
+            // Which tests are checked depends on the other files.
+            let has_checks = old.iter().flat_map(|it| &it.tests).any(|test| test.is_checked);
+            if has_checks || old.is_empty() || edited.contains(&*file.path) {
+                analyzer.summarize(file)
+            } else {
+                old.to_vec()
+            }
+        };
+        let analysis = analyzer.run_with(summarize);
+        Ok((analyzer, analysis))
+    }
+
+    /// Whether `path` is a test file that nothing has imported, so that an edit changes only itself.
+    pub(crate) fn is_standalone(&self, path: &Path) -> bool {
+        self.test_file(path).is_some() && !self.modules.has_opened(path)
     }
 
     pub fn source(&self) -> &Arc<dyn Source> {
@@ -88,22 +135,23 @@ impl Analyzer {
 
     /// Analyzes every test file. `on_file_done` is called from the workers, once for each.
     pub fn run(&self, on_file_done: &(dyn Fn() + Sync)) -> Analysis {
-        self.install(|| {
-            let summarize = |file| {
-                let summaries = self.summarize(file);
-                on_file_done();
-                summaries
-            };
-            let files = self.discovery.files.par_iter().with_max_len(1);
-            self.conclude(files.flat_map_iter(summarize).collect())
+        self.run_with(|file| {
+            let summaries = self.summarize(file);
+            on_file_done();
+            summaries
         })
+    }
+
+    fn run_with(&self, summarize: impl Fn(&TestFile) -> Vec<FileSummary> + Sync) -> Analysis {
+        let files = self.discovery.files.par_iter().with_max_len(1);
+        self.install(|| self.conclude(files.flat_map_iter(&summarize).collect()))
     }
 
     /// Compares summaries, which are sorted by path. Call it on the workers.
     pub(crate) fn conclude(&self, mut files: Vec<FileSummary>) -> Analysis {
         self.verify_across_files(&mut files);
         let Findings { findings, suppressed } = rules::check(&files, &self.options);
-        let Discovery { notices, patterns, .. } = &self.discovery;
+        let Discovery { notices, patterns, .. } = &*self.discovery;
         Analysis {
             files,
             notices: notices.clone(),

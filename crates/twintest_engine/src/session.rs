@@ -45,7 +45,7 @@ impl Session {
 
     /// Whether `path` is a test file that nothing imports. Any other change needs a new session.
     pub fn can_update(&self, path: &Path) -> bool {
-        self.index_of(path).is_some() && !self.analyzer.modules.has_opened(path)
+        self.analyzer.is_standalone(path)
     }
 
     /// Reads a test file again.

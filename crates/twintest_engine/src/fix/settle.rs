@@ -61,7 +61,7 @@ pub fn apply(
     let mut files = BTreeMap::<Arc<Path>, FixedFile>::new();
     let mut latest: Option<(Analyzer, Analysis)> = None;
     let mut caution = Caution::default();
-    let mut fixed = 0;
+    let (first, mut fixed) = (analyzer, 0);
     loop {
         let (analyzer, analysis) =
             latest.as_ref().map_or((analyzer, analysis), |it| (&it.0, &it.1));
@@ -77,10 +77,14 @@ pub fn apply(
 
         let changed = round.changed_files(analyzer, |patch| &patch.splices);
         let equivalents = round.changed_files(analyzer, |patch| &patch.equivalent);
-        let expected =
-            (!equivalents.is_empty()).then(|| analyze(analyzer, &equivalents)).transpose()?;
+        let analyze = |files: &[FixedFile]| {
+            let texts = files.iter().map(|file| (&*file.path, file.after.as_str()));
+            let source = Arc::new(Overlay::new(Arc::clone(analyzer.source()), texts));
+            Analyzer::rerun(first, analysis, source, &files.iter().map(|it| &*it.path).collect())
+        };
+        let expected = (!equivalents.is_empty()).then(|| analyze(&equivalents)).transpose()?;
         let expected = expected.as_ref().map_or(analysis, |it| &it.1);
-        let next = analyze(analyzer, &changed)?;
+        let next = analyze(&changed)?;
         let mut all_hold = true;
         for (path, patch) in &round.patches {
             let holds = changed.iter().any(|file| file.path == *path)
@@ -97,14 +101,6 @@ pub fn apply(
             latest = Some(next);
         }
     }
-}
-
-fn analyze(analyzer: &Analyzer, files: &[FixedFile]) -> io::Result<(Analyzer, Analysis)> {
-    let texts = files.iter().map(|file| (&*file.path, file.after.as_str()));
-    let source = Overlay::new(Arc::clone(analyzer.source()), texts);
-    let analyzer = analyzer.with_source(Arc::new(source))?;
-    let analysis = analyzer.run(&|| {});
-    Ok((analyzer, analysis))
 }
 
 /// Narrows a failed check down to the finding whose fix caused it, so the others can be made.

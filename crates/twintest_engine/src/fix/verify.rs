@@ -45,6 +45,6 @@ pub(super) fn tests_at(analysis: &Analysis, place: &Location) -> impl Iterator<I
 }
 
 fn summaries<'a>(analysis: &'a Analysis, path: &Path) -> Vec<(usize, &'a FileSummary)> {
-    let first = analysis.files.partition_point(|file| *file.path < *path);
-    (first..).zip(&analysis.files[first..]).take_while(|(_, file)| *file.path == *path).collect()
+    let (first, files) = analysis.summaries_of(path);
+    (first..).zip(files).collect()
 }
