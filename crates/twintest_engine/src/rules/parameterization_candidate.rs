@@ -37,7 +37,7 @@ test.each([
 Most groups are not worth a table. A group is worth one when three or more of its tests stand next
 to each other, and these
 
-- are at least four, or would be 15 lines shorter as a table,
+- are at least four whose rows mostly fit on a line, or would be 15 lines shorter as a table,
 - need at most three columns, and
 - differ in no snapshot, multi-line literal or type.
 
@@ -55,8 +55,9 @@ const RULE: Rule = Rule::ParameterizationCandidate;
 pub(crate) const FEWEST_NEIGHBOURS: usize = 3;
 pub(crate) const MOST_COLUMNS: usize = 3;
 
-pub(crate) fn is_worth_it(tests: usize, lines_saved: usize) -> bool {
-    tests >= 4 || lines_saved >= 15
+/// Rows that take several lines each cannot be read side by side, so only lines saved speak for them.
+pub(crate) fn is_worth_it(tests: usize, flat_rows: usize, lines_saved: usize) -> bool {
+    tests >= 4 && 2 * flat_rows > tests || lines_saved >= 15
 }
 
 pub(crate) fn may_be_minor(options: &Options) -> bool {

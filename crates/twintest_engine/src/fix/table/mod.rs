@@ -224,7 +224,7 @@ fn draft<'t>(
 
     let lines_saved =
         line_breaks(&tree.text[notes.span.range()]).saturating_sub(line_breaks(&replacement));
-    if only_worthwhile && !rule::is_worth_it(tests.len(), lines_saved) {
+    if only_worthwhile && !rule::is_worth_it(tests.len(), table.flat_rows(), lines_saved) {
         return None;
     }
     let row =

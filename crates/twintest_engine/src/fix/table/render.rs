@@ -123,23 +123,33 @@ impl Table<'_, '_> {
     fn rows(&self) -> String {
         let (style, text) = (self.style, &self.tests[0].statement.tree.text);
         let mut rows = String::from("[");
-        for (index, test) in self.tests.iter().enumerate() {
+        for index in 0..self.tests.len() {
             for comment in &self.notes.rows[index] {
                 // The later lines of a block comment keep their indentation.
                 rows.extend([&style.line(1), text[comment.range()].trim_end()]);
             }
-            let values = self.columns.iter().map(|column| column.cells()[index]);
-            let cells: Vec<_> =
-                std::iter::once(test.title).chain(values).map(|it| style.cell(it)).collect();
-            let mut row = format!("{}[{}],", style.line(1), cells.join(", "));
-            if row.trim_start_matches(['\r', '\n']).chars().count() > LINE_WIDTH {
+            rows.push_str(&self.flat_row(index).unwrap_or_else(|cells| {
                 let cells: String =
                     cells.iter().flat_map(|it| [style.line(2), format!("{it},")]).collect();
-                row = format!("{0}[{cells}{0}],", style.line(1));
-            }
-            rows.push_str(&row);
+                format!("{0}[{cells}{0}],", style.line(1))
+            }));
         }
         rows + &style.line(0) + if self.as_const { "] as const" } else { "]" }
+    }
+
+    /// How many rows fit on one line each.
+    pub(super) fn flat_rows(&self) -> usize {
+        (0..self.tests.len()).filter(|&index| self.flat_row(index).is_ok()).count()
+    }
+
+    /// A row on a line of its own, or else its cells.
+    fn flat_row(&self, index: usize) -> Result<String, Vec<String>> {
+        let values = self.columns.iter().map(|column| column.cells()[index]);
+        let cells = std::iter::once(self.tests[index].title).chain(values);
+        let cells: Vec<_> = cells.map(|it| self.style.cell(it)).collect();
+        let row = format!("{}[{}],", self.style.line(1), cells.join(", "));
+        let fits = row.trim_start_matches(['\r', '\n']).chars().count() <= LINE_WIDTH;
+        if fits { Ok(row) } else { Err(cells) }
     }
 
     /// Turns the first test's values into names.
