@@ -22,6 +22,7 @@ mod reason;
 mod resolve;
 pub mod rules;
 mod runner;
+mod scan;
 mod session;
 pub mod source;
 mod summarize;

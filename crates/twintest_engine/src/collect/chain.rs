@@ -13,6 +13,9 @@ use crate::key::Key;
 use crate::runner::{Api, Link, Marks};
 use crate::summary::HookKind;
 
+/// Each `extend` copies the list, and ordering it is quadratic.
+const MAX_FIXTURES: usize = 500;
+
 #[derive(Clone)]
 pub(super) struct Chain<'t> {
     pub(super) api: Api,
@@ -57,6 +60,16 @@ impl<'t> Chain<'t> {
 
             link => Chain { pending: Some(link), ..self },
         })
+    }
+
+    fn extend(&mut self, added: impl IntoIterator<Item = Fixture<'t>>) {
+        if !self.has_too_many_fixtures() {
+            self.fixtures = self.fixtures.iter().copied().chain(added).collect();
+        }
+    }
+
+    pub(super) fn has_too_many_fixtures(&self) -> bool {
+        self.fixtures.len() > MAX_FIXTURES
     }
 
     /// Whether the two differ in nothing but whether they run.
@@ -115,11 +128,7 @@ pub(super) fn call<'t>(
         }
         Some(Link::Table(rows)) => chain.table = Some(Table::new(ev, rows, call)),
         Some(Link::Extend) => {
-            let added = fixtures::define(ev, call);
-            if ev.afford(chain.fixtures.len()).is_none() {
-                return Value::Undefined;
-            }
-            chain.fixtures = chain.fixtures.iter().copied().chain(added).collect();
+            chain.extend(fixtures::define(ev, call));
         }
         Some(Link::Override) => {
             let (overrides, earlier_tests) = (fixtures::define(ev, call), ev.host.tests.len());
@@ -139,7 +148,7 @@ pub(super) fn call<'t>(
                     Some(other) => other.fixtures.to_vec(),
                     None => vec![fixtures::unreadable(ev, test, call.at)],
                 };
-                chain.fixtures = chain.fixtures.iter().copied().chain(added).collect();
+                chain.extend(added);
             }
         }
         Some(Link::Mark(_) | Link::Api(_)) | None => return declare(ev, &chain, call),

@@ -1,8 +1,9 @@
 //! Answers the evaluator's questions about the runner's API.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use aho_corasick::AhoCorasick;
 use rustc_hash::FxHashMap;
 
 use super::chain::{self, Chain};
@@ -144,14 +145,15 @@ impl<'t> Host<'t> for Collector<'t> {
 
     /// Reading every import would cost as much as parsing the tests, so the path must suggest it.
     fn may_act_on_load(&self, modules: &Modules, importer: &Path, specifier: &str) -> bool {
-        const WORDS: [&str; 8] =
-            ["test", "spec", "shared", "setup", "suite", "contract", "common", "hooks"];
+        static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+            let words = ["test", "spec", "shared", "setup", "suite", "contract", "common", "hooks"];
+            AhoCorasick::builder()
+                .prefilter(false)
+                .build(words)
+                .expect("the words are few and short")
+        });
         let name = specifier.rsplit('/').next().unwrap_or(specifier);
-        let file = WORDS
-            .iter()
-            .any(|word| name.contains(word))
-            .then(|| self.resolve(importer, specifier).file)
-            .flatten();
+        let file = WORDS.is_match(name).then(|| self.resolve(importer, specifier).file).flatten();
         let calls = |tree: &Tree| {
             tree.root().children().any(|it| it.kind() == Kind::Statement || it.kind().is_loop())
         };

@@ -55,7 +55,7 @@ fn is_serial(suite: &Suite) -> bool {
 fn serial_places(ev: &mut Collection<'_>) {
     for index in 0..ev.host.tests.len() {
         let Entry { parent, call, .. } = ev.host.tests[index].entry;
-        if ev.host.lineage(parent).into_iter().any(is_serial) {
+        if ev.host.enclosing(parent).any(is_serial) {
             let place = ev.unknown(Reason::UnreadableCallback, call);
             ev.host.tests[index].entry.settings.set_option("place in a serial suite", place);
         }

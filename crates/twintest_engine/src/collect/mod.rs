@@ -184,10 +184,14 @@ impl<'t> Collector<'t> {
         self.project.resolver.tree().key(&self.tree.path)
     }
 
-    /// `suite` and the suites around it, outermost first.
+    /// `suite` and the suites around it, innermost first.
+    pub(crate) fn enclosing(&self, suite: Option<SuiteId>) -> impl Iterator<Item = &Suite<'t>> {
+        std::iter::successors(suite, |&id| self.suites[id].entry.parent).map(|id| &self.suites[id])
+    }
+
+    /// The same, outermost first.
     pub(crate) fn lineage(&self, suite: Option<SuiteId>) -> Vec<&Suite<'t>> {
-        let ids = std::iter::successors(suite, |&id| self.suites[id].entry.parent);
-        let mut lineage: Vec<_> = ids.map(|id| &self.suites[id]).collect();
+        let mut lineage: Vec<_> = self.enclosing(suite).collect();
         lineage.reverse();
         lineage
     }

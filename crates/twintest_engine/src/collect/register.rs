@@ -241,7 +241,7 @@ fn row_title<'t>(ev: &mut Collection<'t>, template: &Title, row: &Row<'t>) -> Ti
 /// Adds a test or suite to its parent. False once the file's budget has run out.
 fn add<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, mut entry: Entry<'t>) -> bool {
     let function = ev.heap.function(entry.callback);
-    let titles = ev.host.lineage(entry.parent).into_iter().map(|suite| &suite.entry.title);
+    let titles = ev.host.enclosing(entry.parent).map(|suite| &suite.entry.title);
     let work = WORK_PER_ENTRY
         + function.map_or(0, |it| it.descendants().len())
         + titles.chain([&entry.title]).map(|title| title.text.len()).sum::<usize>() / 4
@@ -274,6 +274,7 @@ fn add<'t>(ev: &mut Collection<'t>, chain: &Chain<'t>, mut entry: Entry<'t>) -> 
     entry.title.known &= repeated.is_none();
     let gap = match ev.heap.shape(entry.callback) {
         _ if chain.api == Api::Benchmark => Some((Reason::Benchmark, entry.call)),
+        _ if chain.has_too_many_fixtures() => Some((Reason::EvaluationLimit, entry.call)),
         Some(&Shape::Unknown(reason)) => Some((reason, entry.call)),
         _ => repeated,
     };

@@ -155,15 +155,16 @@ impl<'t> Heap<'t> {
         value
     }
 
-    /// What a chain of accesses and calls starts from.
+    /// What a chain of accesses and calls starts from. One that is built up by many statements is
+    /// followed only so far, since it is asked about at each of them.
     pub(crate) fn chain_root(&self, mut value: Value<'t>) -> Value<'t> {
-        loop {
+        const MAX_LINKS: usize = 200;
+        for _ in 0..MAX_LINKS {
             value = self.access_root(value);
-            match self.term(value) {
-                Some((Op::Call | Op::Await, [inner, ..])) => value = *inner,
-                _ => return value,
-            }
+            let Some((Op::Call | Op::Await, [inner, ..])) = self.term(value) else { break };
+            value = *inner;
         }
+        value
     }
 
     /// The guards from `guard` outwards, each with its kind and what it depends on.

@@ -274,11 +274,6 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         self.fuel.close(outer).then_some(result)
     }
 
-    /// Pays for work that the host is about to do. `None` when a budget has run out.
-    pub(crate) fn afford(&mut self, steps: usize) -> Option<()> {
-        self.fuel.afford(steps)
-    }
-
     /// Runs one level of a recursive evaluation, unless a budget has run out.
     #[inline]
     pub(crate) fn step<T: Default>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {

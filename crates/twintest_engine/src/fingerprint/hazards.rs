@@ -17,6 +17,8 @@ use crate::syntax::{Flags, Kind, Node, PropertyKind, Symbol, SymbolFlags};
 const MAX_CLASS_NESTING: usize = 16;
 /// The most helpers and variables that one class may depend on.
 const MAX_CAPTURES: usize = 256;
+/// The most classes and functions with a hazard that one test may use.
+pub(super) const MAX_SUSPECTS: usize = 256;
 /// The most mentions of one captured variable.
 const MAX_HISTORY: usize = 4_096;
 
@@ -105,8 +107,11 @@ impl<'t> Fingerprints<'_, 't> {
         digest: &Digest,
         scene: &Scene<'_, 't>,
     ) -> Option<(Reason, Node<'t>)> {
-        let hazards =
+        let mut hazards =
             digest.facts.suspects.iter().flat_map(|&index| &self.suspects.hazards[index as usize]);
+        if digest.facts.suspects.len() > MAX_SUSPECTS {
+            return hazards.next().map(|it| (Reason::ClassLimit, it.at));
+        }
         hazards
             .filter(|it| scene.is_met(it))
             .map(|it| (it.reason, it.at))

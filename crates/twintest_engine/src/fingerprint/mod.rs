@@ -49,6 +49,8 @@ pub(crate) struct Fingerprints<'h, 't> {
     suspects: hazards::Suspects<'t>,
     locals: walk::Locals,
     imports: FxHashMap<Symbol<'t>, (Key, writer::Seen)>,
+    /// By helper.
+    returns_a_call: FxHashMap<Node<'t>, bool>,
 }
 
 impl<'h, 't> Fingerprints<'h, 't> {
@@ -64,6 +66,7 @@ impl<'h, 't> Fingerprints<'h, 't> {
             suspects: hazards::Suspects::default(),
             locals: walk::Locals::default(),
             imports: FxHashMap::default(),
+            returns_a_call: FxHashMap::default(),
         }
     }
 

@@ -11,6 +11,9 @@ use crate::eval::{Env, Heap, ObjectId, Op, Origin, Shape, SlotId, Value};
 use crate::key::Key;
 use crate::syntax::{Flags, Kind, Node, PropertyKind, SymbolFlags};
 
+/// Each name of a pattern is known by the whole of it. Past this many nodes, by its place.
+const MAX_PATTERN: usize = 2_000;
+
 impl<'t> Fingerprints<'_, 't> {
     pub(super) fn value_digest(&mut self, value: Value<'t>) -> Digest {
         let mut writer = Writer::default();
@@ -73,7 +76,14 @@ impl<'t> Fingerprints<'_, 't> {
                 declarations.take(if symbol.is(SymbolFlags::REDECLARED) { usize::MAX } else { 1 })
             {
                 let declaration = binding.declaration();
-                if declaration.kind() == Kind::Declarator {
+                let is_declarator = declaration.kind() == Kind::Declarator;
+                if is_declarator && declaration.first().descendants().len() > MAX_PATTERN {
+                    out.facts.seen |= Seen::WRITE;
+                    let place = self.path_key(binding).then(u64::from(binding.id().0));
+                    out.tagged(Tag::Unique, place, binding);
+                    continue;
+                }
+                if is_declarator {
                     out.token(key_of(declaration.parent().kind()), declaration.parent());
                 }
                 let mut walk = Walk::new(self, out, declaration, env, typed);

@@ -202,13 +202,19 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
     }
 
     /// Errs towards yes: a no spares `verify` the survey of a test.
-    fn may_write(&self, node: Node<'t>) -> bool {
+    fn may_write(&mut self, node: Node<'t>) -> bool {
         match node.kind() {
             Kind::ForIn | Kind::ForOf => !matches!(node.first().kind(), Kind::Declaration(_)),
             Kind::Call if self.may_be_for_effect(node) => {
                 !is_assertion(node)
                     && !matches!(node.chain_root().external_name(), Some("Error" | "console"))
-                    && node.first().symbol().and_then(Symbol::callable).is_none_or(returns_a_call)
+                    && node.first().symbol().and_then(Symbol::callable).is_none_or(|helper| {
+                        *self
+                            .prints
+                            .returns_a_call
+                            .entry(helper)
+                            .or_insert_with(|| returns_a_call(helper))
+                    })
             }
             Kind::Call => {
                 doubles::written_action(node).is_some_and(|it| it != doubles::Action::Make)

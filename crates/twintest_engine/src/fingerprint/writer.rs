@@ -6,6 +6,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::graph::Vertex;
+use super::hazards::MAX_SUSPECTS;
 use crate::key::Key;
 use crate::runner;
 use crate::syntax::Node;
@@ -112,7 +113,9 @@ impl Facts {
     }
 
     pub(super) fn suspect(&mut self, suspect: u32) {
-        if let Err(index) = self.suspects.binary_search(&suspect) {
+        if self.suspects.len() <= MAX_SUSPECTS
+            && let Err(index) = self.suspects.binary_search(&suspect)
+        {
             self.suspects.insert(index, suspect);
         }
     }

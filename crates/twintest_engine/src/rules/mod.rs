@@ -71,19 +71,22 @@ pub struct Findings {
 /// Runs every rule that is on.
 pub fn check(files: &[FileSummary], options: &Options) -> Findings {
     let mut report = Report::new(files, options);
+    let wants_suites = report.wants(&[Rule::DuplicateSuite, Rule::DuplicateEachRow]);
+    let wants_tests =
+        report.wants(&[Rule::DuplicateTest, Rule::CrossFileDuplicate, Rule::DuplicateEachRow]);
+    let (suites, tests) = rayon::join(
+        || wants_suites.then(|| twins::suites(files)),
+        || wants_tests.then(|| twins::tests(files)),
+    );
     // Larger copies go first, because what lies inside a reported copy is not reported again.
-    if report.wants(&[Rule::DuplicateSuite, Rule::DuplicateEachRow]) {
-        for suites in twins::suites(files) {
-            duplicate_each_row::check(&mut report, &suites);
-            duplicate_suite::check(&mut report, &suites);
-        }
+    for suites in suites.unwrap_or_default() {
+        duplicate_each_row::check(&mut report, &suites);
+        duplicate_suite::check(&mut report, &suites);
     }
-    if report.wants(&[Rule::DuplicateTest, Rule::CrossFileDuplicate, Rule::DuplicateEachRow]) {
-        for tests in twins::tests(files) {
-            duplicate_each_row::check(&mut report, &tests);
-            duplicate_test::check(&mut report, &tests);
-            cross_file_duplicate::check(&mut report, &tests);
-        }
+    for tests in tests.unwrap_or_default() {
+        duplicate_each_row::check(&mut report, &tests);
+        duplicate_test::check(&mut report, &tests);
+        cross_file_duplicate::check(&mut report, &tests);
     }
     report.run(Rule::RedundantHook, redundant_hook::check);
     report.run(Rule::DuplicateTestName, duplicate_test_name::check);

@@ -74,8 +74,8 @@ impl<'t> Node<'t> {
         match self.kind() {
             Kind::Global => Some(self.text()),
             Kind::Identifier => {
-                let symbol = self.symbol()?;
-                let (_, name) = symbol.import()?;
+                let symbol = self.symbol().filter(|it| it.is(SymbolFlags::IMPORT))?;
+                let name = symbol.binding().parent().text();
                 Some(if matches!(name, "default" | "*") { symbol.name() } else { name })
             }
             _ => None,

@@ -3,6 +3,8 @@
 //! An overflow aborts the process, so the bound may be far too high but never too low.
 //! The costs are above the worst that was measured.
 
+use crate::scan::count_bytes;
+
 /// What a level costs that one of `([{<` opens.
 const OPENER: usize = 4096;
 /// What a level costs that an operator or a keyword opens.
@@ -17,8 +19,7 @@ pub(super) fn needed(text: &str, enough: usize) -> usize {
 }
 
 fn with_each_byte_a_level(text: &[u8]) -> usize {
-    let count = |&opener| memchr::memchr_iter(opener, text).count();
-    text.len() * OTHER + b"([{<".iter().map(count).sum::<usize>() * (OPENER - OTHER)
+    text.len() * OTHER + count_bytes(text, |it| is_any(it, b"([{<")) * (OPENER - OTHER)
 }
 
 fn with_nothing_closed(text: &[u8]) -> usize {
@@ -34,9 +35,13 @@ fn with_nothing_closed(text: &[u8]) -> usize {
 #[inline]
 fn levels(byte: u8, next: u8) -> u8 {
     let is_word = |it: u8| ((it | 0x20).wrapping_sub(b'a') < 26) | (it.wrapping_sub(b'0') < 10);
-    let is_any = |set: &[u8]| set.iter().fold(false, |found, &it| found | (it == byte));
-    let is_free = is_any(b")]},;") | (byte <= b' ') | is_word(byte) & is_word(next);
-    u8::from(!is_free) + u8::from(is_any(b"([{<")) * (OPENER / OTHER - 1) as u8
+    let is_free = is_any(byte, b")]},;") | (byte <= b' ') | is_word(byte) & is_word(next);
+    u8::from(!is_free) + u8::from(is_any(byte, b"([{<")) * (OPENER / OTHER - 1) as u8
+}
+
+#[inline]
+fn is_any(byte: u8, set: &[u8]) -> bool {
+    set.iter().fold(false, |found, &it| found | (it == byte))
 }
 
 /// The text from an opening bracket on.

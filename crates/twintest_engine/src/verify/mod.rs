@@ -332,7 +332,7 @@ impl<'t> Run<'_, 't> {
 
     /// A test that names the table can tell its own row from an equal one.
     fn note_own_row(&mut self, entry: &Entry<'t>, effects: &[Effect<'t>]) {
-        let suites = self.ev.host.lineage(entry.parent).into_iter().map(|suite| &suite.entry);
+        let suites = self.ev.host.enclosing(entry.parent).map(|suite| &suite.entry);
         let rows = suites.chain([entry]).filter_map(|it| it.row.as_ref());
         let tables: Vec<_> =
             rows.filter(|it| !it.value.is_primitive()).map(|it| it.source).collect();

@@ -164,6 +164,28 @@ fn long_chains_and_cycles_of_bindings_get_their_keys() {
 }
 
 #[test]
+fn a_test_with_too_many_fixtures_or_changed_classes_is_left_out() {
+    let extended = lines(600, |at| format!("const t{} = t{at}.extend({{ f{at}: 1 }})", at + 1));
+    let subclasses = lines(600, |at| format!("class C{} extends C{at} {{}}", at + 1));
+    let inputs = [
+        (format!("const t0 = test\n{extended}t600('a', () => f())"), Reason::EvaluationLimit),
+        (format!("class C0 {{}}\n{subclasses}test('a', () => f(new C600()))"), Reason::ClassLimit),
+    ];
+    for (text, limit) in inputs {
+        assert_eq!(survive(&text).tests[0].exclusion.as_ref().map(|why| why.reason), Some(limit));
+    }
+}
+
+#[test]
+fn the_names_of_a_huge_pattern_stay_apart() {
+    let pattern = format!("const {{ {} }} = load()\n", lines(1_000, |at| format!("k{at},")));
+    let other = "test('other', () => { expect(k2).toBe(1) })\n";
+    let file = survive(&(pattern + other + &twins("expect(k1).toBe(1)")));
+    assert!(has_twins(&file));
+    assert_ne!(file.tests[0].keys.alpha, file.tests[1].keys.alpha);
+}
+
+#[test]
 fn tests_on_one_long_line_have_their_columns() {
     let test = "test('é😀', () => f());";
     let file = survive(&test.repeat(1_000));
