@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf, is_separator};
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::source::{EntryKind, Tree};
+use crate::source::{EntryKind, Tree, is_inside};
 
 const MAX_ALTERNATIVES: usize = 1024;
 const MAX_NESTING: u32 = 16;
@@ -155,10 +155,10 @@ impl Glob {
     }
 
     pub(crate) fn matches(&self, path: &str) -> bool {
-        let Some(rest) = path.strip_prefix(&self.base) else { return false };
-        if !rest.is_empty() && !rest.starts_with(is_separator) {
+        if !is_inside(Path::new(path), Path::new(&self.base)) {
             return false;
         }
+        let rest = &path[self.base.len()..];
         // From the end, since the last name rules out most paths.
         let mut names = rest.rsplit(is_separator).filter(|name| !name.is_empty());
         let mut segments = &self.segments[..];
@@ -203,7 +203,11 @@ impl Segment {
 /// Whether `name` holds the words that `tokens` cannot match without, which most names do not.
 fn has_words(tokens: &[Token], name: &str) -> bool {
     tokens.iter().all(|token| match token {
-        Token::Text(text) => text.len() == 1 || name.contains(text),
+        Token::Text(text) => {
+            // Names are too short for `contains` to pay for setting itself up.
+            let (name, text) = (name.as_bytes(), text.as_bytes());
+            text.len() < 2 || name.windows(text.len()).any(|it| it[..2] == text[..2] && it == text)
+        }
         Token::Group('@' | '+', choices) => choices.iter().any(|choice| has_words(choice, name)),
         _ => true,
     })

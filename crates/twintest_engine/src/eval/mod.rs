@@ -20,6 +20,7 @@ mod fuel;
 mod guard;
 mod heap;
 mod modules;
+mod object_set;
 mod operators;
 mod pattern;
 mod scope;
@@ -30,7 +31,7 @@ mod value;
 use std::path::Path;
 
 use oxc_allocator::Allocator;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub(crate) use builtins::number::{parse_float, parse_int};
 pub(crate) use builtins::{is_builtin, is_mutator, makes_iterator};
@@ -39,6 +40,7 @@ pub(crate) use data::{Data, Exotic};
 pub(crate) use effect::{Effect, EffectKind};
 use fuel::Fuel;
 pub(crate) use heap::Heap;
+pub(crate) use object_set::ObjectSet;
 pub(crate) use scope::{Env, Origin, SlotId};
 pub(crate) use value::{Guard, Guarded, Object, ObjectId, Op, Shape, Value, Values};
 
@@ -121,7 +123,9 @@ pub(crate) struct Evaluator<'t, H> {
     activations: Vec<call::Activation<'t>>,
     imports: modules::Imports<'t>,
     /// The older objects that have been searched for callbacks.
-    searched: FxHashSet<ObjectId>,
+    searched: ObjectSet,
+    /// Those that the current search has met.
+    met: ObjectSet,
     regexes: FxHashMap<&'t str, Option<regex_lite::Regex>>,
 }
 
@@ -160,7 +164,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             has_maybes: false,
             activations: Vec::new(),
             imports: modules::Imports::default(),
-            searched: FxHashSet::default(),
+            searched: ObjectSet::default(),
+            met: ObjectSet::default(),
             regexes: FxHashMap::default(),
         }
     }

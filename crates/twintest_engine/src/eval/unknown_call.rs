@@ -2,9 +2,7 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashSet;
-
-use super::value::{Guarded, ObjectId, Op, Shape, Value, Values};
+use super::value::{Guarded, Op, Shape, Value, Values};
 use super::{Call, EffectKind, Evaluator, Host, builtins};
 use crate::reason::Reason;
 use crate::syntax::Flags;
@@ -127,15 +125,19 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             call.arguments.iter().rev().filter_map(|it| it.object()).collect();
         let is_closure = self.heap.function(call.callee).is_some();
         pending.extend(call.callee.object().filter(|_| self.mode.observe || is_closure));
-        let (mut seen, mut closures) = (FxHashSet::<ObjectId>::default(), Vec::new());
+        let mut closures = Vec::new();
+        self.met.clear();
         while let Some(id) = pending.pop().filter(|_| self.fuel.spend(1)) {
+            if !self.met.insert(id) {
+                continue;
+            }
             let object = &self.heap[id];
             // What is written in the call is searched each time. Older values are searched once.
             let is_new = call.at.contains(object.origin)
                 || call.arguments.contains(&id.into())
                 || call.callee == id.into();
             let is_closure = matches!(object.shape, Shape::Closure { .. });
-            if !seen.insert(id) || !is_new && (!self.mode.observe || !self.searched.insert(id)) {
+            if !is_new && (!self.mode.observe || !self.searched.insert(id)) {
                 continue;
             }
             match &object.shape {

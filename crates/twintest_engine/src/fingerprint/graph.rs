@@ -11,6 +11,7 @@ use super::Fingerprints;
 use super::writer::{Digest, Edge, Token, Writer};
 use crate::eval::{Env, ObjectId, SlotId};
 use crate::key::Key;
+use crate::syntax::SymbolFlags;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Vertex {
@@ -189,7 +190,8 @@ impl<'t> Fingerprints<'_, 't> {
             return;
         }
         let (heap, mut contents) = (self.heap, FxHashMap::default());
-        for slot in heap.slots_of(frame).filter(|&slot| heap[slot].symbol.import().is_none()) {
+        for slot in heap.slots_of(frame).filter(|&slot| !heap[slot].symbol.is(SymbolFlags::IMPORT))
+        {
             let index = self.entry(Vertex { subject: Subject::Slot(slot), typed });
             let count = contents.entry(self.graph.entries[index].content).or_insert(0);
             self.graph.entries[index].rank_in_frame = *count;

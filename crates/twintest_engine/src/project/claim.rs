@@ -68,8 +68,8 @@ pub(super) struct Selection {
     patterns: Vec<String>,
     include: Globs,
     exclude: Globs,
-    /// The folder that files must be in, as a prefix of their paths.
-    within: String,
+    /// The folder that files must be in.
+    within: Option<PathBuf>,
     also: Vec<PathPattern>,
     unless: Vec<PathPattern>,
 }
@@ -92,7 +92,7 @@ impl Selection {
             patterns: include,
             include: globs,
             exclude,
-            within: String::new(),
+            within: None,
             also: Vec::new(),
             unless: Vec::new(),
         }
@@ -105,13 +105,12 @@ impl Selection {
         also: Vec<PathPattern>,
         unless: Vec<PathPattern>,
     ) -> Self {
-        Selection { within: lossy(&folder.join("")).into_owned(), also, unless, ..self }
+        Selection { within: Some(folder.to_owned()), also, unless, ..self }
     }
 
     fn selects(&self, context: &Context, path: &Path, text: &str) -> bool {
         let matches = |patterns: &[PathPattern]| patterns.iter().any(|it| it.matches(text));
-        // Comparing with an empty string still calls `memcmp`, and is its slowest case.
-        (self.within.is_empty() || text.starts_with(&self.within))
+        self.within.as_ref().is_none_or(|folder| is_inside(path, folder))
             && (self.include.matches(text) || matches(&self.also))
             && !self.exclude.matches(text)
             && !matches(&self.unless)

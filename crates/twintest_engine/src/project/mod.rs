@@ -29,7 +29,7 @@ use crate::reason::Reason;
 use crate::resolve::{Alias, Packages, Resolver, Settings};
 use crate::runner::doubles::Resetting;
 use crate::runner::{self, Runner, title};
-use crate::source::{Tree, join};
+use crate::source::{Tree, join, lossy};
 use crate::summary::{Exclusion, HookOrder};
 use crate::syntax::Modules;
 
@@ -138,8 +138,9 @@ pub(crate) fn discover(modules: &Modules, options: &Options) -> io::Result<Disco
     let claims = Claims::new(&context, groups, vitest::fallback(&context));
     let excluded = Globs::covering(&options.base, &options.exclude);
     let outcomes: Vec<_> = (walk.scripts.par_iter().with_min_len(64))
-        .filter_map(|path| {
-            claims.assign(path).filter(|_| !excluded.matches(&path.to_string_lossy()))
+        .filter_map(|script| {
+            let outcome = claims.assign(&script.path)?;
+            (!script.is_ignored() && !excluded.matches(&lossy(&script.path))).then_some(outcome)
         })
         .collect();
 

@@ -1,43 +1,44 @@
 //! Regular expressions that select files by their paths.
 
+use memchr::memmem::Finder;
 use regex_lite::Regex;
 
-/// A config may have dozens, and each is tried on every file. Few paths hold the text that one
-/// opens with, which is far quicker to look for.
+/// A config may have dozens, and each is tried on every file. Few paths hold all the plain text
+/// of one, which is far quicker to look for.
 #[derive(Clone)]
 pub(super) struct PathPattern {
-    opening: String,
+    words: Vec<Finder<'static>>,
     regex: Regex,
 }
 
 impl PathPattern {
     pub(super) fn new(source: &str) -> Result<PathPattern, regex_lite::Error> {
-        Ok(PathPattern { opening: opening(source), regex: Regex::new(source)? })
+        let words = words(source).iter().map(|word| Finder::new(word).into_owned()).collect();
+        Ok(PathPattern { words, regex: Regex::new(source)? })
     }
 
     pub(super) fn matches(&self, path: &str) -> bool {
-        path.contains(&self.opening) && self.regex.is_match(path)
+        self.words.iter().all(|word| word.find(path.as_bytes()).is_some())
+            && self.regex.is_match(path)
     }
 }
 
-/// The text that each match of `source` starts with.
-fn opening(source: &str) -> String {
-    let mut text = String::new();
-    let mut chars = source.trim_start_matches('^').chars().take_while(|_| !source.contains('|'));
-    loop {
-        match chars.next() {
-            Some('\\') => match chars.next() {
-                Some(char @ ('.' | '/' | '-')) => text.push(char),
-                _ => return text,
-            },
-            Some('*' | '?' | '{') => {
-                text.pop();
-                return text;
-            }
-            Some(char) if !".+([^$".contains(char) => text.push(char),
-            _ => return text,
+/// Text that each match of `source` holds. It reads no further than the first group or class.
+fn words(source: &str) -> Vec<String> {
+    let (mut words, mut word) = (Vec::new(), String::new());
+    let mut chars = if source.contains('|') { "" } else { source }.chars().peekable();
+    while let Some(char) = chars.next() {
+        if matches!(char, '*' | '?' | '{') {
+            word.pop();
+        }
+        match char {
+            '\\' if matches!(chars.peek(), Some('.' | '/' | '-')) => word.extend(chars.next()),
+            '\\' | '(' | '[' | '{' => break,
+            '.' | '*' | '?' | '+' | '^' | '$' => words.push(std::mem::take(&mut word)),
+            _ => word.push(char),
         }
     }
+    words.into_iter().chain([word]).filter(|word| !word.is_empty()).collect()
 }
 
 #[cfg(test)]
@@ -45,18 +46,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_opening_is_only_what_every_match_has() {
-        let openings = [
-            (r"^/e2e/.*/a", "/e2e/"),
-            (r"\.snap$", ".snap"),
-            (r"/tests?/", "/test"),
-            (r"ab{0,2}", "a"),
-            (r"a\d", "a"),
-            (r"a|b", ""),
-            (r"(?i)a", ""),
+    fn the_words_are_only_what_every_match_has() {
+        let patterns: [(&str, &[&str]); 7] = [
+            (r"^/e2e/.*/a", &["/e2e/", "/a"]),
+            (r"\.snap$", &[".snap"]),
+            (r"/tests?/", &["/test", "/"]),
+            (r"ab{0,2}", &["a"]),
+            (r"a\db", &["a"]),
+            (r"a|b", &[]),
+            (r"(?i)a", &[]),
         ];
-        for (source, expected) in openings {
-            assert_eq!(opening(source), expected, "{source}");
+        for (source, expected) in patterns {
+            assert_eq!(words(source), expected, "{source}");
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -15,11 +16,23 @@ const SCRIPT_EXTENSIONS: [&str; 8] = ["ts", "tsx", "js", "jsx", "mts", "mjs", "c
 #[derive(Default)]
 pub(super) struct Walk {
     /// JavaScript and TypeScript files, and links with such a name, whether or not they dangle.
-    pub scripts: Vec<PathBuf>,
+    pub scripts: Vec<Script>,
     /// The folders that were entered, and those above them.
     pub folders: Vec<PathBuf>,
     pub unreadable: Vec<(PathBuf, String)>,
     linked_folders: Vec<PathBuf>,
+}
+
+/// Ignore files may still name it. That is asked last, since few scripts are tests.
+pub(super) struct Script {
+    pub path: PathBuf,
+    ignores: Arc<Ignores>,
+}
+
+impl Script {
+    pub(super) fn is_ignored(&self) -> bool {
+        self.ignores.hide(&self.path, false)
+    }
 }
 
 pub(super) fn is_script(name: &str) -> bool {
@@ -55,21 +68,17 @@ impl Walk {
     fn enter(&mut self, tree: &Tree, path: &Path) {
         let mut above: Vec<&Path> = tree.ancestors(path).skip(1).collect();
         above.reverse();
-        let mut rules = Vec::new();
+        let mut ignores = Arc::<Ignores>::default();
         let mut hidden = false;
         for folder in above {
-            hidden |= Ignores { rules: &rules, outer: None }.hide(folder, true);
-            rules.extend(read_rules(tree, folder, &tree.list(folder)));
+            hidden |= ignores.hide(folder, true);
+            ignores = ignores.with(read_rules(tree, folder, &tree.list(folder)));
             self.folders.push(folder.to_owned());
         }
-        let ignores = Ignores { rules: &rules, outer: None };
         if tree.is_folder(path) {
             self.append(visit(tree, path.to_owned(), &ignores));
-        } else if is_script(&path.to_string_lossy())
-            && !(hidden || ignores.hide(path, false))
-            && !tree.is_installed(path)
-        {
-            self.scripts.push(path.to_owned());
+        } else if is_script(&path.to_string_lossy()) && !hidden && !tree.is_installed(path) {
+            self.scripts.push(Script { path: path.to_owned(), ignores });
         }
     }
 
@@ -81,30 +90,28 @@ impl Walk {
     }
 }
 
-fn visit(tree: &Tree, folder: PathBuf, outer: &Ignores) -> Walk {
+fn visit(tree: &Tree, folder: PathBuf, outer: &Arc<Ignores>) -> Walk {
     let mut walk = Walk::default();
     let listing = tree.list(&folder);
     if let Some(error) = &listing.error {
         walk.unreadable.push((folder, error.to_string()));
         return walk;
     }
-    let rules = read_rules(tree, &folder, &listing);
-    let own = Ignores { rules: &rules, outer: Some(outer) };
-    let ignores = if rules.is_empty() { outer } else { &own };
+    let ignores = &outer.with(read_rules(tree, &folder, &listing));
     let mut inner = Vec::new();
     for entry in &listing.entries {
         let name = lossy(&entry.name);
         let path = || join(&folder, &entry.name);
-        let list = match entry.kind {
-            _ if name == "node_modules" || name == ".git" => continue,
-            EntryKind::Folder => &mut inner,
-            EntryKind::Link if tree.is_folder(&path()) => &mut walk.linked_folders,
-            _ if is_script(&name) => &mut walk.scripts,
-            _ => continue,
-        };
-        list.extend(
-            Some(path()).filter(|path| !ignores.hide(path, entry.kind == EntryKind::Folder)),
-        );
+        let shown = |is_folder| Some(path()).filter(|path| !ignores.hide(path, is_folder));
+        match entry.kind {
+            _ if name == "node_modules" || name == ".git" => {}
+            EntryKind::Folder => inner.extend(shown(true)),
+            EntryKind::Link if tree.is_folder(&path()) => walk.linked_folders.extend(shown(false)),
+            _ if is_script(&name) => {
+                walk.scripts.push(Script { path: path(), ignores: Arc::clone(ignores) })
+            }
+            _ => {}
+        }
     }
     walk.folders.push(folder);
     let walks: Vec<Walk> = inner.into_par_iter().map(|inner| visit(tree, inner, ignores)).collect();
@@ -113,16 +120,22 @@ fn visit(tree: &Tree, folder: PathBuf, outer: &Ignores) -> Walk {
 }
 
 /// The rules of one folder, and those of the folders around it.
-struct Ignores<'a> {
-    rules: &'a [Rule],
-    outer: Option<&'a Ignores<'a>>,
+#[derive(Default)]
+struct Ignores {
+    rules: Vec<Rule>,
+    outer: Option<Arc<Ignores>>,
 }
 
-impl Ignores<'_> {
+impl Ignores {
+    fn with(self: &Arc<Ignores>, rules: Vec<Rule>) -> Arc<Ignores> {
+        let outer = Arc::clone(self);
+        if rules.is_empty() { outer } else { Arc::new(Ignores { rules, outer: Some(outer) }) }
+    }
+
     fn hide(&self, path: &Path, is_folder: bool) -> bool {
         let path = lossy(path);
         let name = path.rsplit(std::path::is_separator).next().unwrap_or_default();
-        let levels = std::iter::successors(Some(self), |ignores| ignores.outer);
+        let levels = std::iter::successors(Some(self), |ignores| ignores.outer.as_deref());
         let mut rules = levels.flat_map(|ignores| ignores.rules.iter().rev());
         let applies = |rule: &&Rule| {
             (is_folder || !rule.only_folders)

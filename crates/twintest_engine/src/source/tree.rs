@@ -213,9 +213,10 @@ pub(crate) fn folder_bytes(path: &Path) -> &[u8] {
 }
 
 /// `path.starts_with(folder)` for paths that are already normal, and many times quicker.
+#[inline]
 pub(crate) fn is_inside(path: &Path, folder: &Path) -> bool {
     let [path, folder] = [path, folder].map(|path| path.as_os_str().as_encoded_bytes());
-    path.strip_prefix(folder).is_some_and(|rest| {
-        rest.first().is_none_or(is_separator) || folder.last().is_some_and(is_separator)
-    })
+    // Most paths fail the first test, which reads one byte.
+    (path.get(folder.len()).is_none_or(is_separator) || folder.last().is_some_and(is_separator))
+        && path.starts_with(folder)
 }

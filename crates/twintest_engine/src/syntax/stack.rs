@@ -58,8 +58,10 @@ fn with_groups_closed(text: &[u8]) -> usize {
     let (mut open, mut current) = (Vec::<Group>::new(), Group::default());
     let merge = |a: Group, b: Group| Group { own: a.own + b.own, inner: a.inner.max(b.inner) };
     let mut previous = 0;
-    for pair in text.windows(2) {
-        match (previous, pair[0]) {
+    // Worked out apart from the loop below, so that vector instructions can do it.
+    let costs: Vec<u8> = text.windows(2).map(|pair| levels(pair[0], pair[1])).collect();
+    for (&byte, cost) in text.iter().zip(costs) {
+        match (previous, byte) {
             (_, b'(' | b'[' | b'{') => open.push(std::mem::take(&mut current)),
             (_, b')' | b']' | b'}') => {
                 if let Some(outer) = open.pop() {
@@ -74,8 +76,8 @@ fn with_groups_closed(text: &[u8]) -> usize {
             }
             _ => {}
         }
-        current.own += usize::from(levels(pair[0], pair[1])) * OTHER;
-        previous = pair[0];
+        current.own += usize::from(cost) * OTHER;
+        previous = byte;
     }
     let all = open.into_iter().fold(current, merge);
     all.own + all.inner

@@ -23,7 +23,7 @@ pub(super) struct Calls {
     set_up: u64,
     /// The objects that the running test has named, and when earlier tests that named each ran.
     named: Vec<ObjectId>,
-    pending: FxHashSet<ObjectId>,
+    pending: Vec<ObjectId>,
     named_earlier: FxHashMap<ObjectId, u64>,
     cleared: FxHashMap<Place, u64>,
     all_cleared: u64,
@@ -127,7 +127,7 @@ impl<'t> Ledger<'t> {
 
     /// A mock whose values were queued outside the tests has used some up if this test used it.
     pub(super) fn end_body(&mut self, heap: &Heap<'t>) {
-        let named: FxHashSet<_> = self.calls.named.drain(..).collect();
+        let named = std::mem::take(&mut self.calls.named);
         let is_used = |it: &&Write<'t>| {
             it.kind == WriteKind::Double(Residue::QUEUE)
                 && (!it.path.is_empty()
@@ -146,7 +146,7 @@ impl<'t> Ledger<'t> {
         let calls = &mut self.calls;
         calls.earlier = calls.now;
         calls.named.clear();
-        calls.named_earlier.extend(calls.pending.drain().map(|object| (object, calls.now)));
+        calls.named_earlier.extend(calls.pending.drain(..).map(|object| (object, calls.now)));
     }
 
     /// Stands for a test that writes nothing, but may still have called a mock.

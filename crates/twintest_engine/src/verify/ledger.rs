@@ -6,7 +6,7 @@ use super::doubles::{Blanks, Calls};
 use super::place::{ANY, Path, Place};
 use super::{Alone, Verdict};
 use crate::collect::{Collector, SuiteId};
-use crate::eval::{Heap, ObjectId, Shape, SlotId, Value};
+use crate::eval::{Heap, ObjectId, ObjectSet, Shape, SlotId, Value};
 use crate::key::Key;
 use crate::runner::Runner;
 use crate::runner::doubles::Residue;
@@ -35,6 +35,8 @@ pub(super) struct Ledger<'t> {
     suites: Vec<Running<'t>>,
     /// What concurrent tests write.
     overlapped: FxHashMap<Root, Node<'t>>,
+    /// What the current run has read as a mere receiver, and what it has read in full.
+    visited: [ObjectSet; 2],
     visits_left: usize,
     pub(super) gave_up: Option<Node<'t>>,
 }
@@ -106,12 +108,11 @@ pub(super) struct Running<'t> {
     /// What was made from these on is its own.
     first: (ObjectId, SlotId),
     read: FxHashSet<Root>,
-    visited: FxHashSet<(ObjectId, bool)>,
     seen: FxHashSet<Key>,
 }
 
 impl<'t> Running<'t> {
-    fn new(owner: Owner, first: (ObjectId, SlotId), is_concurrent: bool) -> Running<'t> {
+    fn new(owner: Owner, is_concurrent: bool) -> Running<'t> {
         Running {
             owner,
             phase: Phase::Collection,
@@ -124,9 +125,8 @@ impl<'t> Running<'t> {
             written: Vec::new(),
             removed: Vec::new(),
             is_concurrent,
-            first,
+            first: (ObjectId(u32::MAX), SlotId(u32::MAX)),
             read: FxHashSet::default(),
-            visited: FxHashSet::default(),
             seen: FxHashSet::default(),
         }
     }
@@ -167,9 +167,10 @@ impl<'t> Ledger<'t> {
             clock: 0,
             writes: FxHashMap::default(),
             calls: Calls::default(),
-            run: Running::new(Owner::Suite(0), (ObjectId(u32::MAX), SlotId(u32::MAX)), false),
+            run: Running::new(Owner::Suite(0), false),
             suites: Vec::new(),
             overlapped: FxHashMap::default(),
+            visited: Default::default(),
             visits_left: MAX_VISITS,
             gave_up: None,
         }
@@ -177,15 +178,16 @@ impl<'t> Ledger<'t> {
 
     /// Starts a suite or a test. It has read whatever the hooks of its suites have.
     pub(super) fn begin(&mut self, owner: Owner, heap: &Heap<'t>, is_concurrent: bool) {
-        let mut run = Running::new(owner, (heap.next_object(), heap.next_slot()), is_concurrent);
+        let mut run = Running::new(owner, is_concurrent);
         run.verdict.writes.clone_from(&self.run.verdict.writes);
         self.suites.push(std::mem::replace(&mut self.run, run));
+        self.resume(heap);
     }
 
     /// Goes on with a suite after some of its tests have run.
     pub(super) fn resume(&mut self, heap: &Heap<'t>) {
         self.run.first = (heap.next_object(), heap.next_slot());
-        self.run.visited.clear();
+        self.visited.iter_mut().for_each(ObjectSet::clear);
     }
 
     pub(super) fn end(&mut self) -> (Verdict<'t>, FxHashSet<Root>) {
@@ -364,11 +366,11 @@ impl<'t> Ledger<'t> {
         in_full: bool,
         at: Node<'t>,
     ) -> Vec<ObjectId> {
-        let mut visited = std::mem::take(&mut self.run.visited);
+        let mut visited = std::mem::take(&mut self.visited);
         let reached = self.reach(heap, from, at, |id| {
-            !visited.contains(&(id, true)) && visited.insert((id, in_full))
+            !visited[1].contains(id) && visited[usize::from(in_full)].insert(id)
         });
-        self.run.visited = visited;
+        self.visited = visited;
         reached
     }
 
