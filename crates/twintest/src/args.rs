@@ -1,6 +1,6 @@
 //! The command line. The doc comments here are the text of `--help`.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -10,7 +10,6 @@ use twintest_engine::explain::Place;
 use twintest_engine::rules::Rule;
 
 use crate::config::{Level, Threshold};
-use crate::explain::parse_place;
 use crate::problem::suggest;
 
 const EXAMPLES: &str = "\
@@ -233,4 +232,15 @@ fn parse_rule_level(setting: &str) -> Result<(Rule, Level), String> {
     let level = Level::from_str(level, false)
         .map_err(|_| format!("there is no level `{level}`; write `off`, `warning` or `error`"))?;
     Ok((parse_rule(id)?, level))
+}
+
+/// Reads `FILE:LINE`, and also the `FILE:LINE:COLUMN` that reports print.
+fn parse_place(text: &str) -> Result<Place, &'static str> {
+    fn numbered(text: &str) -> Option<(&str, NonZeroU32)> {
+        let (before, number) = text.rsplit_once(':')?;
+        Some((before, number.parse().ok()?))
+    }
+    let last = numbered(text).ok_or("write a file and a line, as in `cart.test.ts:21`")?;
+    let (path, line) = numbered(last.0).unwrap_or(last);
+    Ok(Place { path: path.into(), line: line.get() })
 }

@@ -1,6 +1,6 @@
 //! `twintest check`: analyze, fix, gate, report.
 //!
-//! Whatever can stop a run is tried before any file is written.
+//! Settings, paths and the baseline are checked before any file is written.
 
 use std::mem::ManuallyDrop;
 use std::process::ExitCode;
@@ -15,12 +15,12 @@ use twintest_engine::{Analysis, Analyzer, Finding};
 use crate::args::{CheckArgs, Incomplete};
 use crate::baseline::{Baseline, Comparison};
 use crate::coverage::Coverage;
-use crate::gate::Gate;
+use crate::gate::{Gate, Reported};
 use crate::git::{Changes, Repository, Revision};
 use crate::problem::Problem;
-use crate::report::{Report, Reported};
+use crate::report::Report;
 use crate::settings::{BaselineSource, Settings};
-use crate::{fix, paths, progress};
+use crate::{fix, output, paths, progress};
 
 /// How many files an error names.
 const EXAMPLES: usize = 5;
@@ -79,8 +79,12 @@ pub(crate) fn run(args: CheckArgs) -> Result<ExitCode> {
         elapsed: (!settings.reports.no_metrics).then(|| started.elapsed()),
     };
     match &report.fixes {
-        Some(fixes) if settings.fix.diff => fixes.print_patch()?,
-        _ => report.publish()?,
+        Some(fixes) if settings.fix.diff => fixes.print_patch(&settings.repository)?,
+        // The files are fixed by now, which a report that fails must not hide.
+        Some(fixes) => {
+            report.publish().inspect_err(|_| output::to_stderr(&fixes.summary().join("\n")))?
+        }
+        None => report.publish()?,
     }
     if let Some(kind) = settings.fail_on_incomplete {
         require_complete(kind, &report.coverage)?;

@@ -1,7 +1,6 @@
 //! `twintest explain`: what a test is compared by, and why two tests do or do not match.
 
 use std::fmt::Write;
-use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -24,20 +23,9 @@ const COLUMN_WIDTH: usize = 56;
 /// How many characters stay in view before the difference when its line must be cut.
 const LEAD: usize = 24;
 
-/// Reads `FILE:LINE`, and also the `FILE:LINE:COLUMN` that reports print.
-pub(crate) fn parse_place(text: &str) -> Result<Place, &'static str> {
-    fn numbered(text: &str) -> Option<(&str, NonZeroU32)> {
-        let (before, number) = text.rsplit_once(':')?;
-        Some((before, number.parse().ok()?))
-    }
-    let last = numbered(text).ok_or("write a file and a line, as in `cart.test.ts:21`")?;
-    let (path, line) = numbered(last.0).unwrap_or(last);
-    Ok(Place { path: path.into(), line: line.get() })
-}
-
 pub(crate) fn run(mut places: Vec<Place>, project: &ProjectArgs) -> Result<()> {
     for place in &mut places {
-        place.path = paths::existing(&place.path)?;
+        place.path = settings::existing(&place.path)?;
     }
     let analyzer = analyzer(places.iter().map(|place| place.path.clone()).collect(), project)?;
     match explain::explain(&analyzer, &places) {

@@ -1,20 +1,18 @@
 //! Writes the fixes that the engine has worked out and verified, or prints them as a patch.
 
 use std::collections::BTreeMap;
-use std::fmt::Write as _;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
-use similar::TextDiff;
 use twintest_engine::fix::{self, FixedFile, Refused};
 use twintest_engine::source::{Disk, Source};
 use twintest_engine::{Analysis, Analyzer, Applicability, Finding};
 
 use crate::args::FixArgs;
-use crate::text::{counted, is_unsafe, visible, visible_code};
-use crate::{output, paths};
+use crate::text::{counted, visible, visible_code};
+use crate::{output, patch, paths};
 
 /// What `--fix` did, or what it would do under `--diff`.
 #[derive(Debug)]
@@ -78,8 +76,8 @@ fn write(file: &FixedFile) -> io::Result<()> {
 
 impl Fixes {
     /// The patch goes to stdout, ready for `git apply`, and the summary to stderr.
-    pub(crate) fn print_patch(&self) -> Result<()> {
-        let mut patch: String = self.files.iter().map(patch).collect();
+    pub(crate) fn print_patch(&self, repository: &Path) -> Result<()> {
+        let mut patch = patch::render(&self.files, repository);
         if io::stdout().is_terminal() {
             patch = visible_code(&patch);
         }
@@ -130,36 +128,6 @@ impl Fixes {
         let before: usize = self.files.iter().map(|file| file.before.lines().count()).sum();
         before.saturating_sub(self.files.iter().map(|file| file.after.lines().count()).sum())
     }
-}
-
-fn patch(file: &FixedFile) -> String {
-    // git does not patch through a link.
-    let target = dunce::canonicalize(&file.path).unwrap_or_else(|_| file.path.to_path_buf());
-    let path = paths::relative(&target, paths::working_directory());
-    // Only `\n` ends a line for git. `similar` would also split at a lone `\r`.
-    let [before, after] =
-        [&file.before, &file.after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let diff = TextDiff::configure().newline_terminated(true).diff_slices(&before, &after);
-    let [old, new] = ["a", "b"].map(|side| header_name(&format!("{side}/{path}")));
-    diff.unified_diff().header(&old, &new).to_string()
-}
-
-/// A name as git writes it in a patch: quoted as in C if it must be, and closed by a tab if it
-/// holds a space.
-fn header_name(name: &str) -> String {
-    let is_special = |character| is_unsafe(character) || matches!(character, '"' | '\\');
-    if !name.contains(is_special) {
-        return format!("{name}{}", if name.contains(' ') { "\t" } else { "" });
-    }
-    let mut quoted = String::new();
-    for byte in name.bytes() {
-        if byte.is_ascii() && !is_special(byte.into()) {
-            quoted.push(byte.into());
-        } else {
-            write!(quoted, "\\{byte:03o}").expect("a string can grow");
-        }
-    }
-    format!("\"{quoted}\"")
 }
 
 #[cfg(test)]

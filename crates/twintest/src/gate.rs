@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 
 use twintest_engine::rules::Severity;
-use twintest_engine::{FileSummary, Participant, Subject};
+use twintest_engine::{FileSummary, Finding};
 
-use crate::report::Reported;
 use crate::text::counted;
 
 #[derive(Clone, Copy, Debug)]
@@ -27,13 +26,28 @@ pub(crate) struct Gate {
     pub new_findings: usize,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reported<'a> {
+    pub finding: &'a Finding,
+    pub baselined: bool,
+    /// The index of the participant to point at, where a report can point at only one.
+    pub focus: usize,
+}
+
+impl Reported<'_> {
+    /// Whether the gate counts it.
+    pub(crate) fn is_new(&self) -> bool {
+        !self.baselined && !self.finding.minor
+    }
+}
+
 impl Gate {
     pub(crate) fn new(limits: Limits, files: &[FileSummary], findings: &[Reported]) -> Gate {
         let new = || findings.iter().filter(|reported| reported.is_new());
         let in_errors: HashSet<_> = new()
             .filter(|reported| reported.finding.severity == Severity::Error)
             .flat_map(|reported| &reported.finding.participants)
-            .flat_map(|participant| members(files, participant).map(|it| (participant.file, it)))
+            .flat_map(|it| files[it.file].members(it).map(|member| (it.file, member)))
             .collect();
         let tests = files.iter().map(|file| file.tests.len()).sum();
         Gate { limits, tests, tests_in_errors: in_errors.len(), new_findings: new().count() }
@@ -74,18 +88,4 @@ impl Gate {
     fn exceeded_allowance(&self) -> Option<usize> {
         self.limits.new_findings.filter(|&allowed| self.new_findings > allowed)
     }
-}
-
-/// What a participant stands for: a suite for its tests, and anything else for itself.
-pub(crate) fn members(
-    files: &[FileSummary],
-    participant: &Participant,
-) -> impl Iterator<Item = Subject> + use<> {
-    let (tests, itself) = match participant.subject {
-        Subject::Suite(suite) => {
-            (files[participant.file].suites[suite as usize].tests.clone(), None)
-        }
-        subject => (0..0, Some(subject)),
-    };
-    tests.map(Subject::Test).chain(itself)
 }

@@ -14,6 +14,7 @@ mod git;
 mod json;
 mod lsp;
 mod output;
+mod patch;
 mod paths;
 mod problem;
 mod progress;

@@ -1,13 +1,10 @@
 //! Between the absolute paths of the engine and the relative ones that people read.
 
-use std::io;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::LazyLock;
 
-use anyhow::Result;
 use twintest_engine::Location;
 
-use crate::problem::Problem;
 use crate::text::visible;
 
 static WORKING_DIRECTORY: LazyLock<PathBuf> =
@@ -15,23 +12,6 @@ static WORKING_DIRECTORY: LazyLock<PathBuf> =
 
 pub(crate) fn working_directory() -> &'static Path {
     &WORKING_DIRECTORY
-}
-
-/// The absolute path of something that the user named. A linked file keeps its own name.
-pub(crate) fn existing(path: &Path) -> Result<PathBuf> {
-    let resolve = || -> io::Result<PathBuf> {
-        let absolute = std::path::absolute(path)?;
-        match (absolute.parent(), absolute.file_name()) {
-            (Some(folder), Some(name)) if !absolute.metadata()?.is_dir() => {
-                Ok(dunce::canonicalize(folder)?.join(name))
-            }
-            _ => dunce::canonicalize(absolute),
-        }
-    };
-    resolve().map_err(|error| {
-        let help = "check the path; `twintest --help` lists the commands";
-        Problem::new(format!("cannot read `{}`: {error}", path.display()), help).into()
-    })
 }
 
 /// The deepest folder that holds all of `paths`, which are absolute.

@@ -1,6 +1,7 @@
 //! Flags and the config file, settled into one value before any work starts.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use twintest_engine::Options;
@@ -40,9 +41,11 @@ impl Settings {
         reports.reporters.sort();
         reports.reporters.dedup();
         reject_conflicts(&reports, fix)?;
+        if reports.output.to_string_lossy().ends_with(std::path::is_separator) {
+            reports.output.push("twintest");
+        }
 
-        let mut paths =
-            paths.iter().map(|path| paths::existing(path)).collect::<Result<Vec<_>>>()?;
+        let mut paths = paths.iter().map(|path| existing(path)).collect::<Result<Vec<_>>>()?;
         paths.sort();
         paths.dedup();
         let repository = paths::repository_root(paths::common_folder(&paths)).to_owned();
@@ -99,12 +102,29 @@ impl Settings {
 /// The config that governs `paths`, and the options for analyzing them.
 pub(crate) fn configure(args: &ProjectArgs, paths: Vec<PathBuf>) -> Result<(Config, Options)> {
     let config = match &args.config {
-        Some(file) => Config::read(&Disk, &paths::existing(file)?)?,
+        Some(file) => Config::read(&Disk, &existing(file)?)?,
         None => Config::nearest(&Disk, paths::common_folder(&paths))?,
     };
     let mut options = config.options(paths);
     options.globals |= args.globals;
     Ok((config, options))
+}
+
+/// The absolute path of something that the user named. A linked file keeps its own name.
+pub(crate) fn existing(path: &Path) -> Result<PathBuf> {
+    let resolve = || -> io::Result<PathBuf> {
+        let absolute = std::path::absolute(path)?;
+        match (absolute.parent(), absolute.file_name()) {
+            (Some(folder), Some(name)) if !absolute.metadata()?.is_dir() => {
+                Ok(dunce::canonicalize(folder)?.join(name))
+            }
+            _ => dunce::canonicalize(absolute),
+        }
+    };
+    resolve().map_err(|error| {
+        let help = "check the path; `twintest --help` lists the commands";
+        Problem::new(format!("cannot read `{}`: {error}", path.display()), help).into()
+    })
 }
 
 fn reject_conflicts(reports: &ReportArgs, fix: FixArgs) -> Result<()> {

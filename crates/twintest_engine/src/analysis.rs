@@ -9,18 +9,21 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::file::{File, Setting};
+use crate::edit::imports::Imports;
+use crate::file::File;
 use crate::finding::Finding;
-use crate::fix::table;
 use crate::key::Key;
 use crate::options::Options;
 use crate::panics::contain;
 use crate::project::{self, Discovery, TestFile};
 use crate::reason::Reason;
 use crate::rules::{self, Findings};
+use crate::runner::VOCABULARY;
 use crate::source::Source;
-use crate::summary::{Exclusion, FileSummary, Test};
+use crate::summarize::Setting;
+use crate::summary::{Exclusion, FileSummary, Notice, Test};
 use crate::syntax::{Modules, workers};
+use crate::tabulate;
 
 /// The result of one run.
 #[derive(Clone, Debug, Default)]
@@ -44,12 +47,6 @@ impl Analysis {
         let count = self.files[first..].iter().take_while(|file| *file.path == *path).count();
         (first, &self.files[first..first + count])
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct Notice {
-    pub path: Arc<Path>,
-    pub exclusion: Exclusion,
 }
 
 /// The projects at some paths, ready to be analyzed.
@@ -77,7 +74,7 @@ impl Analyzer {
         source: Arc<dyn Source>,
         options: Options,
     ) -> io::Result<Analyzer> {
-        let modules = Modules::new(source);
+        let modules = Modules::new(source, &VOCABULARY);
         let discovery = pool.install(|| project::discover(&modules, &options))?;
         Ok(Analyzer { options, modules, discovery: Arc::new(discovery), pool })
     }
@@ -97,7 +94,7 @@ impl Analyzer {
         }
         let analyzer = Analyzer {
             options: first.options.clone(),
-            modules: Modules::new(source),
+            modules: Modules::new(source, &VOCABULARY),
             discovery: Arc::clone(&first.discovery),
             pool: Arc::clone(&first.pool),
         };
@@ -167,8 +164,16 @@ impl Analyzer {
     }
 
     pub(crate) fn test_file(&self, path: &Path) -> Option<&TestFile> {
-        let files = &self.discovery.files;
-        Some(&files[files.binary_search_by(|file| (*file.path).cmp(path)).ok()?])
+        Some(&self.discovery.files[self.index_of(path)?])
+    }
+
+    pub(crate) fn index_of(&self, path: &Path) -> Option<usize> {
+        self.discovery.files.binary_search_by(|file| (*file.path).cmp(path)).ok()
+    }
+
+    /// As the first project that runs the test file sees them.
+    pub(crate) fn imports(&self, path: &Path) -> Option<Imports<'_>> {
+        Some(Imports { project: self.test_file(path)?.projects.first()?, modules: &self.modules })
     }
 
     /// Reads a test file anew, and calls `look` on it as each of its projects runs it.
@@ -193,7 +198,7 @@ impl Analyzer {
     pub(crate) fn summarize(&self, file: &TestFile) -> Vec<FileSummary> {
         let summarize = |mut file: File<'_>, setting: Setting<'_>| {
             file.verify(|_| false);
-            file.summary.tables = table::draft_all(&file, setting);
+            file.summary.tables = tabulate::draft_all(&file, setting);
             file.summary
         };
         self.open(file, summarize)
@@ -240,11 +245,8 @@ impl Analyzer {
                         *summary = FileSummary::new(Arc::clone(&summary.path), Some(why.clone()))
                     }
                     _ => {
-                        let why = Exclusion {
-                            reason: Reason::UnreadableFile,
-                            location: None,
-                            detail: "it changed during the run".into(),
-                        };
+                        let why =
+                            Exclusion::new(Reason::UnreadableFile, "it changed during the run");
                         *summary = FileSummary::new(Arc::clone(&summary.path), Some(why));
                     }
                 }

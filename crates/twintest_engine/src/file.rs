@@ -6,12 +6,10 @@ use rustc_hash::FxHashMap;
 use crate::collect::{self, Collection};
 use crate::fingerprint::Fingerprints;
 use crate::key::Key;
-use crate::options::Options;
-use crate::project::{Project, TestFile};
 use crate::reason::Reason;
-use crate::summarize::{Origins, summarize};
+use crate::summarize::{Origins, Setting, summarize};
 use crate::summary::{Exclusion, FileSummary};
-use crate::syntax::{Modules, Tree};
+use crate::syntax::Tree;
 use crate::verify::{self, Alone, Role, Verdict};
 
 /// A test file with its trees and its heap still at hand.
@@ -20,15 +18,6 @@ pub(crate) struct File<'t> {
     pub(crate) summary: FileSummary,
     /// What each entry of the summary was made from.
     pub(crate) origins: Origins<'t>,
-}
-
-/// What a file is analyzed with.
-#[derive(Clone, Copy)]
-pub(crate) struct Setting<'t> {
-    pub(crate) options: &'t Options,
-    pub(crate) modules: &'t Modules,
-    pub(crate) file: &'t TestFile,
-    pub(crate) project: &'t Project,
 }
 
 impl<'t> File<'t> {

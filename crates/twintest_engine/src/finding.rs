@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::location::Location;
-use crate::rules::{Rule, Severity};
+use crate::location::{Location, Span};
+use crate::rule::{Rule, Severity};
 
 /// A whole group of tests, suites, rows or hooks that one rule reports.
 #[derive(Clone, Debug)]
@@ -79,5 +79,36 @@ pub struct Edit {
 impl Edit {
     pub fn path(&self) -> &Arc<Path> {
         &self.location.path
+    }
+}
+
+/// An edit to a file that is known from elsewhere.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Splice {
+    pub(crate) span: Span,
+    pub(crate) text: String,
+}
+
+impl Splice {
+    pub(crate) fn new(span: Span, text: impl Into<String>) -> Splice {
+        Splice { span, text: text.into() }
+    }
+}
+
+/// A table that is ready to be written.
+#[derive(Clone, Debug)]
+pub(crate) struct Rewrite {
+    pub(crate) applicability: Applicability,
+    pub(crate) edit: Edit,
+    /// Edits after which the old tests have the keys that the rows must have.
+    pub(crate) equivalent: Vec<Splice>,
+    /// A regex in a row is an object, whose key is not that of the literal written in place.
+    pub(crate) keeps_keys: bool,
+}
+
+impl Rewrite {
+    pub(crate) fn heap_size(&self) -> usize {
+        let texts: usize = self.equivalent.iter().map(|splice| splice.text.capacity()).sum();
+        self.edit.replacement.capacity() + self.equivalent.capacity() * size_of::<Splice>() + texts
     }
 }

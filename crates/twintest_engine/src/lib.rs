@@ -4,6 +4,8 @@
 
 mod analysis;
 mod collect;
+mod disable;
+mod edit;
 mod eval;
 pub mod explain;
 mod file;
@@ -11,6 +13,8 @@ mod finding;
 mod fingerprint;
 pub mod fix;
 mod glob;
+mod group;
+mod js_regex;
 mod key;
 mod location;
 mod memo;
@@ -19,7 +23,9 @@ mod options;
 mod panics;
 mod project;
 mod reason;
+mod refusal;
 mod resolve;
+mod rule;
 pub mod rules;
 mod runner;
 mod scan;
@@ -28,9 +34,11 @@ pub mod source;
 mod summarize;
 mod summary;
 mod syntax;
+mod tabulate;
 mod verify;
 
-pub use analysis::{Analysis, Analyzer, Notice};
+pub use analysis::{Analysis, Analyzer};
+pub use disable::DISABLE_NEXT_LINE;
 pub use finding::{Applicability, Edit, Finding, Fix, Participant, Subject, TablePreview};
 pub use key::Key;
 pub use location::{LineIndex, Location, Position, Span};
@@ -39,6 +47,6 @@ pub use options::{Options, RunnerKind};
 pub use reason::{Gap, Reason};
 pub use session::Session;
 pub use summary::{
-    BodyKeys, Details, Exclusion, FileSummary, Hook, HookKind, HookOrder, Row, Step, Suite,
+    BodyKeys, Details, Exclusion, FileSummary, Hook, HookKind, HookOrder, Notice, Row, Step, Suite,
     Tabulation, Test, Title,
 };

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use crate::fix::table::Rewrite;
+use crate::finding::Rewrite;
 use crate::location::Location;
 use crate::summary::{Details, Exclusion, FileSummary, Hook, Row, Suite, Tabulation, Test, Title};
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::rules::Levels;
+use crate::rule::Levels;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {

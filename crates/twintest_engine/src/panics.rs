@@ -19,11 +19,7 @@ pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Result<T, Exclusion> {
     let outer = IS_CONTAINED.replace(true);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
     IS_CONTAINED.set(outer);
-    result.map_err(|_| Exclusion {
-        reason: Reason::InternalError,
-        location: None,
-        detail: REPORT.take().unwrap_or_default().into(),
-    })
+    result.map_err(|_| Exclusion::new(Reason::InternalError, REPORT.take().unwrap_or_default()))
 }
 
 /// Any other panic still goes to the hook that was there before.

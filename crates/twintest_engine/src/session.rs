@@ -50,7 +50,7 @@ impl Session {
 
     /// Reads a test file again.
     pub fn update(&mut self, path: &Path) {
-        if let Some(index) = self.index_of(path) {
+        if let Some(index) = self.analyzer.index_of(path) {
             let file = &self.analyzer.discovery.files[index];
             self.files[index] = File::new(self.analyzer.install(|| self.analyzer.summarize(file)));
         }
@@ -58,7 +58,7 @@ impl Session {
 
     /// Analyzes the files that register code written in `path`, and all that are linked to them.
     pub fn around(&self, path: &Path) -> Analysis {
-        let mut chosen = Vec::from_iter(self.index_of(path));
+        let mut chosen = Vec::from_iter(self.analyzer.index_of(path));
         if self.analyzer.modules.has_opened(path) {
             chosen.extend(self.indices(|file| file.locations().any(|at| *at.path == *path)));
         }
@@ -73,10 +73,6 @@ impl Session {
         }
         let summaries = chosen.iter().flat_map(|&index| &self.files[index].summaries);
         self.analyzer.install(|| self.analyzer.conclude(summaries.cloned().collect()))
-    }
-
-    fn index_of(&self, path: &Path) -> Option<usize> {
-        self.analyzer.discovery.files.binary_search_by(|file| (*file.path).cmp(path)).ok()
     }
 
     fn indices(&self, wanted: impl Fn(&File) -> bool) -> Vec<usize> {

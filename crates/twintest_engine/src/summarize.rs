@@ -3,18 +3,28 @@
 use rustc_hash::FxHashMap;
 
 use crate::collect::{self, Child, Collection, Collector, Entry, SuiteId, fixtures_of};
-use crate::file::Setting;
+use crate::disable::Disables;
 use crate::fingerprint::{
     Body, BodyPrint, Fingerprints, Part, PartKind, Scene, Surroundings, guard_sides, is_idempotent,
 };
 use crate::key::Key;
 use crate::location::{Location, Span};
+use crate::options::Options;
+use crate::project::{Project, TestFile};
 use crate::reason::Reason;
-use crate::rules::disable::Disables;
-use crate::rules::{Rule, RuleSet};
+use crate::rule::{Rule, RuleSet};
 use crate::runner::Marks;
 use crate::summary::{Exclusion, FileSummary, Hook, Row, Suite, Test};
-use crate::syntax::{Node, Tree};
+use crate::syntax::{Modules, Node, Tree};
+
+/// What a file is analyzed with.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'t> {
+    pub(crate) options: &'t Options,
+    pub(crate) modules: &'t Modules,
+    pub(crate) file: &'t TestFile,
+    pub(crate) project: &'t Project,
+}
 
 /// What each entry of a summary was made from, in the same order.
 #[derive(Default)]
@@ -98,11 +108,7 @@ fn file_exclusion(collection: &Collection<'_>) -> Option<Exclusion> {
         .import_failures()
         .first()
         .map(|&failure| Exclusion { reason: Reason::UnresolvedImport, ..failure.clone() });
-    let no_tests = collector.tests.is_empty().then(|| Exclusion {
-        reason: Reason::NoTests,
-        location: None,
-        detail: "".into(),
-    });
+    let no_tests = collector.tests.is_empty().then(|| Exclusion::new(Reason::NoTests, ""));
     unreadable.or(unresolved).or(no_tests)
 }
 

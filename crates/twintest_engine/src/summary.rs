@@ -5,13 +5,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::finding::TablePreview;
-use crate::fix::Refusal;
-use crate::fix::table::Rewrite;
+use crate::finding::{Participant, Rewrite, Subject, TablePreview};
 use crate::key::Key;
 use crate::location::Location;
 use crate::reason::Reason;
-use crate::rules::RuleSet;
+use crate::refusal::Refusal;
+use crate::rule::RuleSet;
 
 /// One test file as one project runs it. A file that two projects run has two summaries.
 #[derive(Clone, Debug)]
@@ -188,7 +187,18 @@ pub struct Exclusion {
     pub detail: Box<str>,
 }
 
+/// A file that was not analyzed, or a config that was not read in full.
+#[derive(Clone, Debug)]
+pub struct Notice {
+    pub path: Arc<Path>,
+    pub exclusion: Exclusion,
+}
+
 impl Exclusion {
+    pub(crate) fn new(reason: Reason, detail: impl Into<Box<str>>) -> Exclusion {
+        Exclusion { reason, location: None, detail: detail.into() }
+    }
+
     pub(crate) fn at(reason: Reason, location: Location) -> Exclusion {
         Exclusion { reason, location: Some(location), detail: "".into() }
     }
@@ -205,6 +215,15 @@ impl FileSummary {
             tables: Vec::new(),
             exclusion,
         }
+    }
+
+    /// What a participant of this file stands for: a suite for its tests, and anything else for itself.
+    pub fn members(&self, participant: &Participant) -> impl Iterator<Item = Subject> + use<> {
+        let (tests, itself) = match participant.subject {
+            Subject::Suite(suite) => (self.suites[suite as usize].tests.clone(), None),
+            subject => (0..0, Some(subject)),
+        };
+        tests.map(Subject::Test).chain(itself)
     }
 
     pub(crate) fn has_same_tests(&self, other: &FileSummary) -> bool {

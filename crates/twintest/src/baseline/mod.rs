@@ -7,13 +7,13 @@ mod file;
 mod revision;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use twintest_engine::rules::Rule;
-use twintest_engine::{Analysis, Finding, Participant, Subject};
+use twintest_engine::{Analysis, Finding, Participant, Reason, Subject};
 
+use crate::paths;
 use crate::settings::Settings;
-use crate::{gate, paths};
 
 #[derive(Debug, Default)]
 pub(crate) struct Baseline {
@@ -36,6 +36,8 @@ pub(crate) struct Comparison<'a> {
     found: Baseline,
     /// The files that the run read in full.
     read: HashSet<String>,
+    /// The files and folders in which it may have missed tests.
+    unsure: HashSet<PathBuf>,
 }
 
 impl Baseline {
@@ -62,7 +64,14 @@ impl<'a> Comparison<'a> {
         let found = Baseline::of(analysis, &settings.repository);
         let read = analysis.files.iter().filter(|file| file.exclusion.is_none());
         let read = read.map(|file| paths::relative(&file.path, &settings.repository)).collect();
-        Comparison { settings, recorded, found, read }
+        let failed = analysis.files.iter().filter(|file| file.exclusion.is_some());
+        let noticed = analysis.notices.iter().filter_map(|notice| match notice.exclusion.reason {
+            Reason::Unclaimed | Reason::Benchmark => None,
+            Reason::UnreadableConfig => notice.path.parent(),
+            _ => Some(&notice.path),
+        });
+        let unsure = failed.map(|file| &*file.path).chain(noticed).map(Path::to_owned).collect();
+        Comparison { settings, recorded, found, read, unsure }
     }
 
     /// The same baseline, held against another run.
@@ -109,8 +118,11 @@ impl<'a> Comparison<'a> {
         let Settings { repository, options, .. } = self.settings;
         let is_known = move |entry: &Entry| {
             let path = repository.join(&entry.path);
+            // A file that is ignored now has no findings, like one that is gone.
+            let has_none =
+                || !path.exists() || !path.ancestors().any(|it| self.unsure.contains(it));
             self.read.contains(&entry.path)
-                || !path.exists() && options.paths.iter().any(|named| path.starts_with(named))
+                || has_none() && options.paths.iter().any(|named| path.starts_with(named))
         };
         // An entry does not say which other file has the twin, so all that might must be known.
         let across = Rule::CrossFileDuplicate;
@@ -144,7 +156,7 @@ fn entries<'a>(
 ) -> impl Iterator<Item = (Entry, Subject)> + use<'a> {
     let file = &analysis.files[participant.file];
     let path = paths::relative(&file.path, repository);
-    gate::members(&analysis.files, participant).map(move |subject| {
+    file.members(participant).map(move |subject| {
         let title = match subject {
             Subject::Test(index) => {
                 let test = &file.tests[index as usize];

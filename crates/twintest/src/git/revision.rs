@@ -11,13 +11,10 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result, bail};
 use bstr::ByteSlice;
-use twintest_engine::source::{Disk, Entry, EntryKind, Source};
+use twintest_engine::source::{Disk, Entry, EntryKind, MAX_LINKS, Source};
 
 use super::{Commit, Repository, damaged, no_git, records};
 use crate::paths;
-
-/// As many links as Linux follows in one path.
-const LINK_LIMIT: usize = 40;
 
 pub(crate) struct Revision {
     root: PathBuf,
@@ -90,7 +87,7 @@ impl Revision {
     /// What is at `path` once links are followed, and its path then.
     fn find(&self, path: &Path) -> io::Result<(PathBuf, &Node)> {
         let mut path = path.to_owned();
-        for _ in 0..LINK_LIMIT {
+        for _ in 0..MAX_LINKS {
             let nearest = path.ancestors().find_map(|at| Some((at, self.nodes.get(at)?)));
             match nearest {
                 Some((link, Node::Link(id))) => {

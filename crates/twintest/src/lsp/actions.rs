@@ -7,13 +7,13 @@ use lsp_types::{
     CodeAction, CodeActionKind, CodeActionParams, Position, Range, TextEdit, Url, WorkspaceEdit,
 };
 use twintest_engine::rules::Rule;
-use twintest_engine::{Applicability, Finding, Fix, Participant, Session, Subject, fix};
+use twintest_engine::{
+    Applicability, DISABLE_NEXT_LINE, Finding, Fix, Participant, Session, Subject, fix,
+};
 
 use super::diagnostics;
 use super::documents::{Document, Documents, range_of, uri_of};
 use crate::text::visible;
-
-const DIRECTIVE: &str = "twintest-disable-next-line";
 
 /// Fixes are worked out only here, so that typing never pays for them.
 pub(super) fn at(
@@ -87,10 +87,10 @@ fn disable_comment(rule: Rule, text: &str, line: u32) -> Option<TextEdit> {
 
     // A second comment would come between the first and its line.
     if let Some(above) = line.checked_sub(1).and_then(text_of)
-        && let Some((before, _)) = above.split_once(DIRECTIVE)
+        && let Some((before, _)) = above.split_once(DISABLE_NEXT_LINE)
         && before.trim_end().ends_with(['/', '*'])
     {
-        let column = before.encode_utf16().count() + DIRECTIVE.len();
+        let column = before.encode_utf16().count() + DISABLE_NEXT_LINE.len();
         return insert(Position::new(line - 1, column as u32), format!(" {},", rule.id()));
     }
 
@@ -101,5 +101,8 @@ fn disable_comment(rule: Rule, text: &str, line: u32) -> Option<TextEdit> {
         return None;
     }
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    insert(Position::new(line, 0), format!("{indent}// {DIRECTIVE} {}{line_end}", rule.id()))
+    insert(
+        Position::new(line, 0),
+        format!("{indent}// {DISABLE_NEXT_LINE} {}{line_end}", rule.id()),
+    )
 }

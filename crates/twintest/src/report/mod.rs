@@ -17,7 +17,7 @@ use twintest_engine::{Analysis, Applicability, Finding, Fix, Key};
 use crate::args::Reporter;
 use crate::coverage::Coverage;
 use crate::fix::Fixes;
-use crate::gate::Gate;
+use crate::gate::{Gate, Reported};
 use crate::problem::Problem;
 use crate::settings::Settings;
 use crate::{baseline, output, paths};
@@ -38,21 +38,6 @@ pub(crate) struct Report<'a> {
     pub fixes: Option<Fixes>,
     /// `None` under `--no-metrics`.
     pub elapsed: Option<Duration>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Reported<'a> {
-    pub finding: &'a Finding,
-    pub baselined: bool,
-    /// The index of the participant to point at, where a report can point at only one.
-    pub focus: usize,
-}
-
-impl Reported<'_> {
-    /// Whether the gate counts it.
-    pub(crate) fn is_new(&self) -> bool {
-        !self.baselined && !self.finding.minor
-    }
 }
 
 impl Report<'_> {

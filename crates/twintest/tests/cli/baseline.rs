@@ -130,3 +130,11 @@ fn an_unusable_baseline_stops_the_run_and_no_file_changes() {
         assert!(!project.path("reports").exists());
     }
 }
+
+#[test]
+fn an_update_drops_the_entries_of_a_file_that_is_now_ignored() {
+    let project = baselined(&[("src/a.test.ts", &twins()), ("src/b.test.ts", &clean())]);
+    project.write(".twintestignore", "a.test.ts");
+    project.run(UPDATE).exits(0);
+    assert!(!project.read("baseline.json").contains("a.test.ts"));
+}

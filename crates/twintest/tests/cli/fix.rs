@@ -99,3 +99,26 @@ fn only_findings_that_are_shown_are_fixed() {
         );
     }
 }
+
+#[test]
+fn a_patch_for_files_outside_the_working_directory_applies_at_the_root() {
+    let project = Project::committed(&[("src/a.test.ts", &copies(2)), ("docs/a.md", "")]);
+    project.write("fix.patch", project.run_in("docs", "--diff ../src").exits(1).stdout);
+    project.git(&["apply", "fix.patch"]);
+    assert_eq!(project.read("src/a.test.ts"), copies(1));
+}
+
+#[test]
+fn a_report_that_fails_does_not_hide_the_fixes() {
+    let project = Project::new(&[("a.test.ts", &copies(2)), ("out.json/taken", "")]);
+    let run = project.run("--fix --reporters json --output out").exits(2);
+    assert!(run.stderr.contains("Fixed 1 finding"), "{}", run.stderr);
+}
+
+#[test]
+fn fixing_a_file_that_another_imports_reads_both_again() {
+    let importer = "import './a.test'\n";
+    let project = Project::new(&[("a.test.ts", &copies(2)), ("b.test.ts", importer)]);
+    let fixed = project.jsonl("--fix").summary();
+    assert_eq!(fixed["testsAnalyzed"], project.jsonl("").summary()["testsAnalyzed"]);
+}

@@ -112,3 +112,10 @@ fn a_helper_s_tests_name_the_file_that_registers_them() {
     );
     assert_eq!(run.records("finding")[0]["registrationFiles"], json!(["a.test.ts", "a.test.ts"]));
 }
+
+#[test]
+fn an_alias_that_looks_around_is_reported() {
+    let config = r"export default { resolve: { alias: [{ find: /^~(?=\/)/, replacement: '.' }] } }";
+    let project = Project::new(&[("a.test.ts", &twins()), ("vitest.config.ts", config)]);
+    assert_eq!(project.jsonl("").summary()["incompleteCauses"]["unreadable-config"], 1);
+}

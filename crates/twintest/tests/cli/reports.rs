@@ -88,3 +88,10 @@ fn a_report_that_cannot_be_written_leaves_the_old_one_whole() {
         .run("--reporters sarif --output a.test.ts/report")
         .refuses(&["cannot write the report"]);
 }
+
+#[test]
+fn an_output_that_is_a_folder_gets_the_usual_name() {
+    let project = Project::new(&[("a.test.ts", &twins())]);
+    project.run("--reporters json --output out/").exits(1);
+    assert!(project.path("out/twintest.json").is_file());
+}

@@ -16,6 +16,7 @@ mod class;
 mod data;
 mod effect;
 mod expression;
+mod force;
 mod fuel;
 mod guard;
 mod heap;

@@ -11,6 +11,7 @@ mod body;
 mod context;
 mod graph;
 mod hazards;
+mod names;
 mod reflection;
 mod rewrite;
 mod statements;
@@ -47,7 +48,7 @@ pub(crate) struct Fingerprints<'h, 't> {
     graph: graph::Graph,
     reflection: reflection::Reflection<'t>,
     suspects: hazards::Suspects<'t>,
-    locals: walk::Locals,
+    locals: names::Locals,
     imports: FxHashMap<Symbol<'t>, (Key, writer::Seen)>,
     /// By helper.
     returns_a_call: FxHashMap<Node<'t>, bool>,
@@ -64,7 +65,7 @@ impl<'h, 't> Fingerprints<'h, 't> {
             graph: graph::Graph::default(),
             reflection: reflection::Reflection::default(),
             suspects: hazards::Suspects::default(),
-            locals: walk::Locals::default(),
+            locals: names::Locals::default(),
             imports: FxHashMap::default(),
             returns_a_call: FxHashMap::default(),
         }

@@ -5,7 +5,8 @@
 
 use super::Fingerprints;
 use super::graph::{Subject, Vertex};
-use super::walk::{Walk, global_key};
+use super::names::global_key;
+use super::walk::Walk;
 use super::writer::{Digest, Seen, Tag, Writer, key_of};
 use crate::eval::{Env, Heap, ObjectId, Op, Origin, Shape, SlotId, Value};
 use crate::key::Key;

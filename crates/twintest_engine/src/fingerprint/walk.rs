@@ -16,26 +16,10 @@ use super::Fingerprints;
 use super::reflection::{Uses, shows_local_names, shows_method_source};
 use super::statements::{is_assertion, may_change_state, returns_a_call, selects_from_literal};
 use super::writer::{Seen, Tag, Writer, key_of};
-use crate::eval::{Env, Origin, SlotId};
+use crate::eval::Env;
 use crate::key::Key;
 use crate::runner::{self, doubles};
-use crate::syntax::{Flags, Kind, Node, NodeId, Symbol, SymbolFlags};
-
-/// The locals of the current walk, by symbol.
-#[derive(Default)]
-pub(super) struct Locals {
-    known: Vec<Local>,
-    walk: u32,
-    count: u32,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Local {
-    /// The last walk that met it. What follows holds for that walk alone.
-    walk: u32,
-    number: u32,
-    is_callable: bool,
-}
+use crate::syntax::{Flags, Kind, Node, NodeId, Symbol};
 
 /// The constants to write where they are read, each with its initializer.
 pub(super) type Inlined<'t> = FxHashMap<Symbol<'t>, Node<'t>>;
@@ -43,11 +27,11 @@ pub(super) type Inlined<'t> = FxHashMap<Symbol<'t>, Node<'t>>;
 pub(super) struct Walk<'w, 'h, 't> {
     pub(super) prints: &'w mut Fingerprints<'h, 't>,
     pub(super) out: &'w mut Writer<'t>,
-    root: Node<'t>,
+    pub(super) root: Node<'t>,
     /// What is declared in here is local: all of `root`, after any parameters that hold cells.
     pub(super) local_ids: Range<NodeId>,
-    env: Env,
-    typed: bool,
+    pub(super) env: Env,
+    pub(super) typed: bool,
     pub(super) inlined: Option<&'w Inlined<'t>>,
     /// `root` is a test or hook, so nothing uses what it returns.
     pub(super) is_callback: bool,
@@ -63,9 +47,7 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
         env: Env,
         typed: bool,
     ) -> Self {
-        let locals = &mut prints.locals;
-        locals.known.resize(locals.known.len().max(root.tree.symbols().len()), Local::default());
-        (locals.walk, locals.count) = (locals.walk + 1, 0);
+        prints.locals.begin_walk(root.tree);
         Walk {
             prints,
             out,
@@ -256,180 +238,6 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
         (self.typed, self.out.is_aside) = outer;
     }
 
-    #[inline]
-    fn is_local(&self, symbol: Symbol<'t>) -> bool {
-        self.local_ids.contains(&symbol.binding_id())
-    }
-
-    fn is_numbered(&self, symbol: Symbol<'t>) -> bool {
-        let locals = &self.prints.locals;
-        locals.known[symbol.id.0 as usize].walk == locals.walk
-    }
-
-    /// Returns whether it always holds one function or class.
-    #[inline]
-    pub(super) fn local(&mut self, symbol: Symbol<'t>, at: Node<'t>) -> bool {
-        if !self.is_numbered(symbol) {
-            self.number(symbol);
-        }
-        let Local { number, is_callable, .. } = self.prints.locals.known[symbol.id.0 as usize];
-        self.out.scaffold(Tag::Local.key().then(u64::from(number)), at);
-        is_callable
-    }
-
-    fn number(&mut self, symbol: Symbol<'t>) {
-        let Locals { known, walk, count } = &mut self.prints.locals;
-        let is_callable = symbol.callable().is_some();
-        known[symbol.id.0 as usize] = Local { walk: *walk, number: *count, is_callable };
-        *count += 1;
-        self.out.facts.seen |= Seen::of_name(symbol.name());
-    }
-
-    fn name(&mut self, node: Node<'t>) {
-        let Some(symbol) = node.symbol() else { return };
-        if let Some(&initializer) = self.inlined.and_then(|inlined| inlined.get(&symbol)) {
-            return self.node(initializer);
-        }
-        if symbol.is(SymbolFlags::IMPORT) {
-            return self.import(symbol, node);
-        }
-        if symbol.is(SymbolFlags::AMBIENT) {
-            self.out.tagged(Tag::Name, symbol.name(), node);
-        }
-        let callable = if self.is_local(symbol) {
-            self.local(symbol, node).then(|| symbol.callable()).flatten()
-        } else {
-            self.outer(symbol, node)
-        };
-        if let Some(callable) = callable
-            && node != symbol.binding()
-            && node.kind() != Kind::Binding
-            && !self.out.is_aside
-        {
-            let is_member = node.kind() == Kind::Private && node.parent().kind() == Kind::Index;
-            let mention = if is_member { node.parent() } else { node };
-            self.prints.write_mention(self.out, mention, callable);
-        }
-    }
-
-    fn import(&mut self, symbol: Symbol<'t>, at: Node<'t>) {
-        let (key, seen) = match self.prints.imports.get(&symbol) {
-            Some(&known) => known,
-            None => self.prints.learn_import(symbol),
-        };
-        self.out.facts.seen |= seen;
-        self.out.token(key, at);
-    }
-
-    /// Returns the function or class that it holds.
-    fn outer(&mut self, symbol: Symbol<'t>, at: Node<'t>) -> Option<Node<'t>> {
-        let heap = self.prints.heap;
-        self.out.facts.seen |= Seen::of_name(symbol.name());
-        let Some(slot) = heap.lookup(symbol, self.env) else {
-            self.out.tagged(Tag::Unique, self.prints.path_key(at).then(u64::from(symbol.id.0)), at);
-            return symbol.callable();
-        };
-        // Another test may have put a function in it.
-        if symbol.is(SymbolFlags::REASSIGNED)
-            && heap[slot].value.is_none_or(|it| it.as_str().is_none())
-        {
-            self.out.facts.seen |= Seen::WRITE;
-        }
-        self.prints.write_slot(self.out, slot, self.typed, at);
-        symbol.callable().or_else(|| heap.function(heap[slot].value?))
-    }
-
-    fn global(&mut self, node: Node<'t>) {
-        let name = node.text();
-        self.out.facts.seen |= Seen::of_name(name);
-        self.out.token(global_key(name), node);
-        match name {
-            "arguments" => self.receiver(node),
-            "__dirname" | "__filename" | "module" | "exports" => self.location(node),
-            "require" if node.as_callee().is_none() => self.location(node),
-            // It can name any variable, so nothing about the code can be erased.
-            "eval" => self.out.tagged(
-                Tag::Unique,
-                self.prints.path_key(node).then(self.root.source()),
-                node,
-            ),
-            // Whatever it finds, it is not what an import of that name gives.
-            _ if !self.prints.has_globals && runner::asserts(name) => {
-                self.out.tagged(Tag::Name, name, node)
-            }
-            _ => {}
-        }
-    }
-
-    fn location(&mut self, node: Node<'t>) {
-        self.out.tagged(Tag::Location, self.prints.path_key(node), node);
-    }
-
-    fn import_meta(&mut self, node: Node<'t>) {
-        self.out.token(global_key("import.meta"), node);
-        if !matches!(node.as_object().and_then(Node::accessed_name), Some("env" | "vitest")) {
-            self.location(node);
-        }
-    }
-
-    /// `this` and `arguments` are captures when the function that binds them is outside.
-    fn receiver(&mut self, node: Node<'t>) {
-        let binds = |it: &Node| {
-            it.kind() == Kind::Class || it.kind() == Kind::Function && !it.is(Flags::ARROW)
-        };
-        let binder = node.ancestors().find(binds);
-        self.reads_receiver |= binder.is_none_or(|it| it.contains(self.root));
-        let Some(binder) = binder.filter(|&it| !self.root.contains(it)) else { return };
-        if matches!(node.kind(), Kind::Super | Kind::NewTarget) {
-            let place = self.prints.path_key(binder).then(u64::from(binder.id().0));
-            self.out.tagged(Tag::Unique, place, node);
-        }
-        if let Some(receiver) = self.prints.heap.receiver(self.env) {
-            let values = if node.kind() == Kind::Global {
-                &receiver.arguments[..]
-            } else {
-                std::slice::from_ref(&receiver.this)
-            };
-            values
-                .iter()
-                .for_each(|&value| self.prints.write_value(self.out, value, self.typed, node));
-        }
-    }
-
-    fn specifier(&mut self, node: Node<'t>) {
-        let target = self.prints.resolver.resolve(&node.tree.path, node.text());
-        self.out.tagged(Tag::Import, target.key, node);
-    }
-
-    /// Writes `namespace.name` as the import that it is, and `row.name` as the cell that it is.
-    #[inline]
-    fn resolved_member(&mut self, node: Node<'t>) -> bool {
-        let symbol = node.first().symbol().filter(|&it| !self.is_local(it));
-        symbol.is_some_and(|symbol| self.outer_member(symbol, node))
-    }
-
-    fn outer_member(&mut self, symbol: Symbol<'t>, node: Node<'t>) -> bool {
-        if let Some((specifier, name)) = symbol.import() {
-            if name == "*" {
-                self.out.facts.seen |= Seen::of_name(node.text());
-                self.out.token(self.prints.import_key(specifier, node.text(), node), node);
-            }
-            return name == "*";
-        }
-        let heap = self.prints.heap;
-        let cell = heap.lookup(symbol, self.env).and_then(|slot| {
-            let row = heap[slot].value.filter(|_| matches!(heap[slot].origin, Origin::Received))?;
-            let row = heap.record(row).filter(|row| is_anonymous(heap, row.binding))?;
-            row.properties
-                .get(node.text())
-                .copied()
-                .filter(|_| self.prints.reflection.is_only_projected(symbol))
-        });
-        cell.filter(|cell| cell.is_primitive())
-            .map(|cell| self.prints.write_value(self.out, cell, self.typed, node))
-            .is_some()
-    }
-
     /// A path means the file that it leads to.
     fn call_with_path(&mut self, call: Node<'t>, path: Node<'t>) {
         let is_module = !call.method_name().is_some_and(runner::takes_file_path);
@@ -516,31 +324,4 @@ fn path_argument(call: Node<'_>) -> Option<Node<'_>> {
         }
     };
     takes_path.then(|| call.arguments().next())?
-}
-
-/// Whether an object has no name but that of a parameter or loop variable.
-fn is_anonymous(heap: &crate::eval::Heap<'_>, binding: Option<SlotId>) -> bool {
-    binding.is_none_or(|slot| matches!(heap[slot].origin, Origin::Received))
-}
-
-pub(super) fn global_key(name: &str) -> Key {
-    key_of(Kind::Global).then(name)
-}
-
-impl<'t> Fingerprints<'_, 't> {
-    fn learn_import(&mut self, symbol: Symbol<'t>) -> (Key, Seen) {
-        let (specifier, name) = symbol.import().unwrap_or_default();
-        let module = specifier.strip_prefix("node:").unwrap_or(specifier);
-        let seen = Seen::of_name(if matches!(name, "default" | "*") { module } else { name });
-        let known = (self.import_key(specifier, name, symbol.binding()), seen);
-        self.imports.insert(symbol, known);
-        known
-    }
-
-    fn import_key(&self, specifier: &str, name: &str, at: Node<'t>) -> Key {
-        if self.runner.modules.contains(&specifier) {
-            return global_key(name);
-        }
-        Tag::Import.key().then(self.resolver.resolve(&at.tree.path, specifier).key).then(name)
-    }
 }

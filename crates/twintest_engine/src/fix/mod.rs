@@ -1,16 +1,12 @@
 //! Works out fixes and the text that they lead to. Nothing here writes a file.
 //!
-//! `table` drafts tables while a file is summarized, and `removal` takes copies out. `plan` offers
+//! `tabulate` drafts tables while a file is summarized, and `removal` takes copies out. `plan` offers
 //! each finding's fix alone. `apply` combines them, and keeps only what `verify` confirms.
 
-mod imports;
-mod refusal;
 mod removal;
 mod settle;
-pub(crate) mod table;
 #[cfg(test)]
 mod tests;
-mod text;
 mod verify;
 
 use std::path::Path;
@@ -18,15 +14,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use self::imports::Imports;
-pub(crate) use self::refusal::Refusal;
 use self::removal::{Removals, Scene};
 pub use self::settle::{FixedFile, Outcome, Refused, apply};
-use self::table::Rewrite;
-use self::text::Splice;
 use crate::analysis::{Analysis, Analyzer};
-use crate::finding::{Applicability, Edit, Finding, Fix};
-use crate::rules::group::unique;
+use crate::finding::{Applicability, Edit, Finding, Fix, Rewrite, Splice};
+use crate::group::unique;
+use crate::refusal::Refusal;
 use crate::rules::{Rule, Verdict, parameterization_candidate};
 use crate::summary::FileSummary;
 use crate::syntax::{Tree, parse};

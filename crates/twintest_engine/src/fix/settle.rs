@@ -8,12 +8,14 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::removal::{Removals, Scene};
-use super::text::{Splice, spliced};
-use super::{BYTE_ORDER_MARK, Patch, Refusal, content, rewrites, trees_with_copies, verify};
+use super::{BYTE_ORDER_MARK, Patch, content, rewrites, trees_with_copies, verify};
 use crate::analysis::{Analysis, Analyzer};
+use crate::edit::text::spliced;
+use crate::finding::Splice;
 use crate::finding::{Applicability, Finding};
 use crate::key::Key;
 use crate::location::{Location, Span};
+use crate::refusal::Refusal;
 use crate::rules::{Rule, Verdict};
 use crate::source::Overlay;
 

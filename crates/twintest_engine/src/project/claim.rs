@@ -8,13 +8,13 @@ use std::sync::Arc;
 use super::imported::api_module;
 use super::pattern::PathPattern;
 use super::{Context, Project, TestFile, notice, others};
-use crate::analysis::Notice;
 use crate::glob::Globs;
 use crate::memo::Memo;
 use crate::options::RunnerKind;
 use crate::reason::Reason;
 use crate::runner::{self, Runner};
 use crate::source::{folder_of, is_inside, lossy};
+use crate::summary::Notice;
 use crate::syntax::parse;
 
 /// The packages that show which runner has the globals. The first that a package depends on wins.

@@ -21,7 +21,6 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use self::claim::{Claims, Group};
-use crate::analysis::Notice;
 use crate::glob::Globs;
 use crate::key::Key;
 use crate::options::{Options, RunnerKind};
@@ -30,6 +29,7 @@ use crate::resolve::{Alias, Packages, Resolver, Settings};
 use crate::runner::doubles::Resetting;
 use crate::runner::{self, Runner, title};
 use crate::source::{Tree, join, lossy};
+use crate::summary::Notice;
 use crate::summary::{Exclusion, HookOrder};
 use crate::syntax::Modules;
 
@@ -205,6 +205,5 @@ impl Configs {
 }
 
 fn notice(path: &Path, reason: Reason, detail: &str) -> Notice {
-    let exclusion = Exclusion { reason, location: None, detail: detail.into() };
-    Notice { path: path.into(), exclusion }
+    Notice { path: path.into(), exclusion: Exclusion::new(reason, detail) }
 }

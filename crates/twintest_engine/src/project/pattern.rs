@@ -3,6 +3,8 @@
 use memchr::memmem::Finder;
 use regex_lite::Regex;
 
+use crate::js_regex;
+
 /// A config may have dozens, and each is tried on every file. Few paths hold all the plain text
 /// of one, which is far quicker to look for.
 #[derive(Clone)]
@@ -12,9 +14,9 @@ pub(super) struct PathPattern {
 }
 
 impl PathPattern {
-    pub(super) fn new(source: &str) -> Result<PathPattern, regex_lite::Error> {
+    pub(super) fn new(source: &str) -> Option<PathPattern> {
         let words = words(source).iter().map(|word| Finder::new(word).into_owned()).collect();
-        Ok(PathPattern { words, regex: Regex::new(source)? })
+        Some(PathPattern { words, regex: js_regex::compile(source, "")? })
     }
 
     pub(super) fn matches(&self, path: &str) -> bool {

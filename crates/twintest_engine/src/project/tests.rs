@@ -7,7 +7,7 @@ use crate::source::{Memory, Source};
 use crate::syntax::Modules;
 
 fn discover_in(source: Arc<dyn Source>, options: Options) -> Discovery {
-    discover(&Modules::new(source), &options).unwrap()
+    discover(&Modules::new(source, &crate::runner::VOCABULARY), &options).unwrap()
 }
 
 fn options(path: &Path) -> Options {

@@ -1,8 +1,8 @@
 //! Aliases, as Vite applies them.
 
-use std::sync::{Arc, OnceLock};
+use regex_lite::{Captures, Regex};
 
-use regex_lite::{Captures, Regex, RegexBuilder};
+use crate::js_regex;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Alias {
@@ -14,8 +14,7 @@ pub(crate) struct Alias {
 enum Find {
     /// The whole specifier, or a prefix that ends at a slash.
     Prefix(String),
-    /// A JavaScript literal. One that `regex_lite` cannot compile matches nothing.
-    Pattern(Arc<str>, OnceLock<Option<Regex>>),
+    Pattern(Regex),
 }
 
 impl Alias {
@@ -26,8 +25,9 @@ impl Alias {
     }
 
     /// `literal` is written as `/^a/i`.
-    pub(crate) fn pattern(literal: Arc<str>, replacement: &str) -> Alias {
-        Alias { find: Find::Pattern(literal, OnceLock::new()), replacement: replacement.to_owned() }
+    pub(crate) fn pattern(literal: &str, replacement: &str) -> Option<Alias> {
+        let find = Find::Pattern(js_regex::literal(literal)?);
+        Some(Alias { find, replacement: replacement.to_owned() })
     }
 
     pub(super) fn apply(&self, specifier: &str) -> Option<String> {
@@ -36,8 +36,7 @@ impl Alias {
                 let rest = specifier.strip_prefix(prefix)?;
                 (rest.is_empty() || rest.starts_with('/')).then(|| self.replacement.clone() + rest)
             }
-            Find::Pattern(literal, compiled) => {
-                let regex = compiled.get_or_init(|| compile(literal)).as_ref()?;
+            Find::Pattern(regex) => {
                 let groups = regex.captures(specifier)?;
                 let mut replaced = specifier.to_owned();
                 replaced.replace_range(groups.get(0)?.range(), &self.fill(&groups));
@@ -63,9 +62,4 @@ impl Alias {
         }
         filled
     }
-}
-
-fn compile(literal: &str) -> Option<Regex> {
-    let (source, flags) = literal.strip_prefix('/')?.rsplit_once('/')?;
-    RegexBuilder::new(source).case_insensitive(flags.contains('i')).build().ok()
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use oxc_resolver::{ResolveContext, ResolveOptions, ResolverGeneric, TsConfig, TsconfigDiscovery};
 
 pub(crate) use alias::Alias;
-pub(crate) use package::{Package, Packages, read_yaml};
+pub(crate) use package::{Package, Packages};
 use view::View;
 
 use crate::key::Key;

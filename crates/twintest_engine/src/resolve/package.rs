@@ -1,6 +1,5 @@
 //! The project's `package.json` files, and the workspaces that tie them together.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -32,7 +31,7 @@ struct Workspace {
     folder: PathBuf,
     patterns: Vec<String>,
     /// What `pnpm-workspace.yaml` holds, if pnpm manages it.
-    pnpm: Option<Yaml>,
+    pnpm: Option<Value>,
     members: OnceLock<FxHashMap<String, Arc<Package>>>,
 }
 
@@ -99,12 +98,14 @@ impl Packages {
             named => vec!["catalogs", named, name],
         };
         let workspace = self.workspace(folder)?;
-        if let Some(yaml) = &workspace.pnpm {
-            return major(yaml.get(&path.join(" "))?.first()?);
+        let look_up = |json: &Value| match path.iter().fold(json, |json, key| &json[key]) {
+            Value::String(range) => major(range),
+            number => major(&number.as_number()?.to_string()),
+        };
+        if let Some(settings) = &workspace.pnpm {
+            return look_up(settings);
         }
         let root = self.at(&workspace.folder)?;
-        let look_up =
-            |json: &Value| major(path.iter().fold(json, |json, key| &json[key]).as_str()?);
         look_up(root.json()).or_else(|| look_up(&root.json()["workspaces"]))
     }
 
@@ -141,14 +142,17 @@ impl Packages {
     }
 
     fn read_workspace(&self, folder: &Path) -> Option<Workspace> {
-        let pnpm = self.text(folder, "pnpm-workspace.yaml").map(|text| read_yaml(&text));
+        let pnpm = self.text(folder, "pnpm-workspace.yaml");
+        let pnpm = pnpm.map(|text| serde_saphyr::from_str::<Value>(&text).unwrap_or_default());
+        let texts = |list: &Value| -> Option<Vec<_>> {
+            Some(list.as_array()?.iter().filter_map(Value::as_str).map(String::from).collect())
+        };
         let patterns = match &pnpm {
-            Some(yaml) => yaml.get("packages").cloned().unwrap_or_default(),
+            Some(settings) => texts(&settings["packages"]).unwrap_or_default(),
             None => {
                 let package = self.at(folder)?;
                 let field = &package.json()["workspaces"];
-                let list = field.as_array().or(field["packages"].as_array())?;
-                list.iter().filter_map(Value::as_str).map(String::from).collect()
+                texts(field).or_else(|| texts(&field["packages"]))?
             }
         };
         Some(Workspace { folder: folder.to_owned(), patterns, pnpm, members: OnceLock::new() })
@@ -187,37 +191,4 @@ pub(super) fn split_specifier(specifier: &str) -> (&str, &str) {
 fn major(range: &str) -> Option<u32> {
     let newest = range.rsplit(['|', '@']).next()?;
     newest.trim_start_matches([' ', '^', '~', '>', '=', 'v']).split(['.', ' ']).next()?.parse().ok()
-}
-
-/// The scalars of a YAML file, by their keys joined with spaces.
-type Yaml = BTreeMap<String, Vec<String>>;
-
-/// Reads nested maps and lists of scalars, which is all that pnpm and Mocha need.
-pub(crate) fn read_yaml(text: &str) -> Yaml {
-    fn scalar(text: &str) -> &str {
-        text.trim().trim_matches(['"', '\''])
-    }
-    let mut yaml = Yaml::new();
-    let mut keys: Vec<(usize, &str)> = Vec::new();
-    for line in text.lines().filter_map(|line| line.split(" #").next()) {
-        let content = line.trim_start();
-        let indent = line.len() - content.len();
-        let content = content.trim_end();
-        let value = match content.split_once(": ").or(content.strip_suffix(':').zip(Some(""))) {
-            _ if content.starts_with('#') => continue,
-            _ if content.starts_with("- ") => &content[2..],
-            Some((key, value)) => {
-                keys.retain(|&(outer, _)| outer < indent);
-                keys.push((indent, scalar(key)));
-                value.trim()
-            }
-            None => continue,
-        };
-        let list = value.strip_prefix('[').and_then(|list| list.strip_suffix(']'));
-        let values = list.map_or(vec![value], |list| list.split(',').collect());
-        let values = values.into_iter().map(scalar).filter(|value| !value.is_empty());
-        let path: Vec<&str> = keys.iter().map(|&(_, key)| key).collect();
-        yaml.entry(path.join(" ")).or_default().extend(values.map(String::from));
-    }
-    yaml
 }

@@ -47,7 +47,7 @@ fn packages_are_known_by_their_importer_and_builtins_by_name() {
 #[test]
 fn aliases_match_whole_names_or_patterns() {
     let aliases =
-        vec![Alias::prefix("@", "/p/src"), Alias::pattern(r"/^~(\w+)\/x$/".into(), "/p/$1/x")];
+        vec![Alias::prefix("@", "/p/src"), Alias::pattern(r"/^~(\w+)\/x$/", "/p/$1/x").unwrap()];
     let settings = Settings { root: PathBuf::from("/p"), aliases, ..Settings::default() };
     let resolver = resolver(&[("src/x.ts", "")]).with(settings);
     let found = ["@/x", "~src/x", "@scope/x"].map(|name| file(&resolver, name));

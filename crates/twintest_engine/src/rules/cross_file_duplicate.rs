@@ -1,9 +1,9 @@
 use rustc_hash::FxHashSet;
 
-use super::group::partition;
 use super::member::Member;
 use super::report::Report;
 use super::{Rule, wording};
+use crate::group::partition;
 
 pub(super) const PAGE: &str = "\
 Reports a test that does exactly what a test in another file does.

@@ -1,8 +1,8 @@
-use super::group::collisions;
 use super::member::Member;
 use super::report::Report;
 use super::{Rule, wording};
 use crate::finding::Subject;
+use crate::group::collisions;
 
 pub(super) const PAGE: &str = "\
 Reports rows of one table that run the same case.

@@ -1,7 +1,7 @@
-use super::group::{collisions, partition, unique};
 use super::member::Member;
 use super::report::Report;
 use super::{Rule, wording};
+use crate::group::{collisions, partition, unique};
 
 pub(super) const PAGE: &str = "\
 Reports a suite whose tests are all copies of those in another suite.

@@ -1,7 +1,7 @@
-use super::group::partition;
 use super::member::Member;
 use super::report::Report;
 use super::{Rule, wording};
+use crate::group::partition;
 
 pub(super) const PAGE: &str = "\
 Reports a test that does exactly what another test in its file does.

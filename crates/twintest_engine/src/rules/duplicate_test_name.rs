@@ -1,9 +1,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::group::{collisions, varies};
 use super::member::{File, Member};
 use super::report::Report;
 use super::{Rule, wording};
+use crate::group::{collisions, varies};
 use crate::key::Key;
 use crate::reason::Reason;
 

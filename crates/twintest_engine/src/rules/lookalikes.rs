@@ -1,9 +1,9 @@
 //! What the rules share that look for tests which are alike but not the same.
 
 use super::Rule;
-use super::group::{collisions, partition, unique, varies};
 use super::member::{File, Member};
 use super::report::Report;
+use crate::group::{collisions, partition, unique, varies};
 use crate::key::Key;
 use crate::summary::Test;
 

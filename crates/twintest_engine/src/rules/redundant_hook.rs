@@ -1,9 +1,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Rule;
-use super::group::{partition, unique};
 use super::member::{File, Member};
 use super::report::Report;
+use crate::group::{partition, unique};
 use crate::summary::{FileSummary, Hook, HookKind, HookOrder};
 
 pub(super) const PAGE: &str = "\

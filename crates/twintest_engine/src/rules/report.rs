@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::group::varies;
 use super::member::{File, Member};
 use super::{Findings, Rule, Severity, Verdict};
 use crate::finding::Finding;
+use crate::group::varies;
 use crate::key::Key;
 use crate::options::Options;
 use crate::summary::FileSummary;

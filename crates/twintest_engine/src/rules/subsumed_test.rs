@@ -2,10 +2,10 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use super::group::{partition, unique};
 use super::member::{File, Member};
 use super::report::Report;
 use super::{Rule, lookalikes, wording};
+use crate::group::{partition, unique};
 use crate::key::Key;
 use crate::summary::{Step, Test};
 

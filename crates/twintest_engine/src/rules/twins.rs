@@ -9,8 +9,8 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::group::{collisions, partition, unique, varies};
 use super::member::{File, Member};
+use crate::group::{collisions, partition, unique, varies};
 use crate::key::Key;
 use crate::summary::{FileSummary, Suite, Test};
 

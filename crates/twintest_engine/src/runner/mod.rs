@@ -8,6 +8,9 @@ mod node;
 mod playwright;
 pub(crate) mod title;
 mod vitest;
+mod vocabulary;
+
+pub(crate) use vocabulary::VOCABULARY;
 
 use crate::options::RunnerKind;
 use crate::summary::HookKind;

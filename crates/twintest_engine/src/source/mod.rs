@@ -2,6 +2,7 @@
 
 mod disk;
 mod memory;
+mod path;
 mod tree;
 
 use std::ffi::OsString;
@@ -10,7 +11,11 @@ use std::path::{Path, PathBuf};
 
 pub use disk::Disk;
 pub use memory::{Memory, Overlay};
-pub(crate) use tree::{Listing, Tree, folder_bytes, folder_of, is_inside, join, lossy};
+pub(crate) use path::{folder_bytes, folder_of, is_inside, join, lossy};
+pub(crate) use tree::{Listing, Tree};
+
+/// As many links as Linux follows in one path.
+pub const MAX_LINKS: u32 = 40;
 
 /// A tree of files. All paths are absolute.
 pub trait Source: Send + Sync {

@@ -1,79 +1,77 @@
 //! Tells from a file's text, without parsing it, whether it is worth opening.
 
-use std::sync::LazyLock;
-
 use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::{Kind, Node, Tree};
 
+const EXPORTS: [&str; 2] = ["export *", "export {"];
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Glance {
     pub(super) names_runner: bool,
-    /// It calls something that is named like one of a runner's functions.
+    /// It uses something that is named like a part of a runner's API.
     pub(super) calls_api: bool,
     pub(crate) reexports: bool,
 }
 
-const RUNNERS: &[&str] =
-    &["vitest", "@jest/globals", "node:test", "bun:test", "@playwright/test", "playwright/test"];
-const CALLS: &[&str] = &[
-    "describe(",
-    "describe.",
-    "it(",
-    "it.each",
-    "test(",
-    "test.each",
-    "test.extend",
-    "beforeEach(",
-    "afterEach(",
-    "beforeAll(",
-    "afterAll(",
-    "before(",
-    "after(",
-    "expect(",
-    "expect.",
-    "vi.",
-    "jest.",
-];
-const EXPORTS: &[&str] = &["export *", "export {"];
-
-pub(super) fn glance(text: &str) -> Glance {
-    static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let mut builder = AhoCorasick::builder();
-        builder.match_kind(MatchKind::LeftmostFirst);
-        builder.build([RUNNERS, CALLS, EXPORTS].concat()).expect("the words are few and short")
-    });
-    let mut glance = Glance::default();
-    for found in WORDS.find_iter(text) {
-        let (before, index) =
-            (text[..found.start()].bytes().next_back(), found.pattern().as_usize());
-        if index < RUNNERS.len() {
-            glance.names_runner |= matches!(before, Some(b'\'' | b'"'));
-        } else if index < RUNNERS.len() + CALLS.len() {
-            glance.calls_api |= before.is_none_or(|it| b" \t\n({;,>".contains(&it))
-                && !in_comment(text, found.start())
-                && !opens_parameters(&text[found.end() - 1..]);
-        } else {
-            glance.reexports = true;
-        }
-    }
-    glance
+/// The words that show a runner at work.
+pub(crate) struct Vocabulary {
+    modules: Vec<&'static str>,
+    /// The functions and objects, each with the properties that count. With none, any does.
+    names: Vec<(&'static str, Vec<&'static str>)>,
+    /// `modules`, then each of `names` before `(` and before `.`, then `EXPORTS`.
+    search: AhoCorasick,
 }
 
-/// Whether one of those names may be the runner's, and is not a function of the file's own.
-pub(super) fn may_borrow_api(tree: &Tree) -> bool {
-    let is_api = |name: &str| {
-        CALLS
-            .iter()
-            .any(|call| call.strip_prefix(name).is_some_and(|it| it.starts_with(['(', '.'])))
-    };
-    let is_borrowed = |name: Node| match name.symbol() {
-        Some(symbol) => is_api(symbol.name()) && symbol.callable().is_none(),
-        None => name.kind() == Kind::Global && is_api(name.text()),
-    };
-    let uses =
-        tree.root().descendants().filter(|it| matches!(it.kind(), Kind::Call | Kind::Member));
-    uses.map(Node::first).any(is_borrowed)
+impl Vocabulary {
+    pub(crate) fn new(
+        modules: Vec<&'static str>,
+        names: Vec<(&'static str, Vec<&'static str>)>,
+    ) -> Vocabulary {
+        let uses = names.iter().flat_map(|(name, _)| [format!("{name}("), format!("{name}.")]);
+        let words =
+            modules.iter().map(|&it| it.to_owned()).chain(uses).chain(EXPORTS.map(String::from));
+        let search = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words);
+        Vocabulary { modules, names, search: search.expect("the words are few and short") }
+    }
+
+    pub(super) fn glance(&self, text: &str) -> Glance {
+        let mut glance = Glance::default();
+        for found in self.search.find_iter(text) {
+            let before = text[..found.start()].bytes().next_back();
+            let Some(index) = found.pattern().as_usize().checked_sub(self.modules.len()) else {
+                glance.names_runner |= matches!(before, Some(b'\'' | b'"'));
+                continue;
+            };
+            let Some((_, properties)) = self.names.get(index / 2) else {
+                glance.reexports = true;
+                continue;
+            };
+            let rest = &text[found.end() - 1..];
+            let is_use = || match rest.strip_prefix('.') {
+                Some(name) => {
+                    properties.is_empty() || properties.iter().any(|it| name.starts_with(it))
+                }
+                None => !opens_parameters(rest),
+            };
+            glance.calls_api |= before.is_none_or(|it| b" \t\n({;,>".contains(&it))
+                && is_use()
+                && !in_comment(text, found.start());
+        }
+        glance
+    }
+
+    /// Whether one of the names may be the runner's, and is not a function of the file's own.
+    pub(super) fn may_borrow_api(&self, tree: &Tree) -> bool {
+        let is_api = |name: &str| self.names.iter().any(|(known, _)| *known == name);
+        let is_borrowed = |name: Node| match name.symbol() {
+            Some(symbol) => is_api(symbol.name()) && symbol.callable().is_none(),
+            None => name.kind() == Kind::Global && is_api(name.text()),
+        };
+        let uses =
+            tree.root().descendants().filter(|it| matches!(it.kind(), Kind::Call | Kind::Member));
+        uses.map(Node::first).any(is_borrowed)
+    }
 }
 
 /// Product code may define a method such as `describe(text) {` or `test(value: string)`.
@@ -92,6 +90,17 @@ fn in_comment(text: &str, offset: usize) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn glance(text: &str) -> Glance {
+        let names = ["describe", "test", "it", "after", "beforeEach"].map(|it| (it, vec!["only"]));
+        Vocabulary::new(Vec::new(), names.into()).glance(text)
+    }
+
+    #[test]
+    fn only_some_properties_count() {
+        assert!(glance("it.only(title, run)").calls_api);
+        assert!(!glance("rows.map((it) => it.name)").calls_api);
+    }
 
     #[test]
     fn a_method_that_is_named_like_the_runners_is_no_use_of_it() {

@@ -14,6 +14,7 @@ mod space;
 mod stack;
 mod tree;
 
+pub(crate) use glance::Vocabulary;
 pub(crate) use kind::{DeclarationKind, Flags, Kind, PropertyKind};
 pub(crate) use modules::Modules;
 pub(crate) use node::{Node, NodeId};

@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::sync::{Arc, OnceLock, RwLock};
+use std::sync::{Arc, LazyLock, OnceLock, RwLock};
 
 use rustc_hash::FxHashMap;
 
-use super::glance::{self, Glance};
+use super::glance::{Glance, Vocabulary};
 use super::parse::parse;
 use super::tree::Tree;
 use crate::reason::Reason;
@@ -16,6 +16,8 @@ use crate::summary::Exclusion;
 /// No lock is held while a module is evaluated, so import cycles cannot deadlock.
 pub(crate) struct Modules {
     pub(crate) source: Arc<dyn Source>,
+    /// Made when it is first needed.
+    vocabulary: &'static LazyLock<Vocabulary>,
     indices: RwLock<FxHashMap<OsString, usize>>,
     /// Only ever appended to, so that trees can be lent out while others are added.
     modules: boxcar::Vec<Module>,
@@ -29,17 +31,19 @@ struct Module {
 }
 
 impl Modules {
-    pub(crate) fn new(source: Arc<dyn Source>) -> Modules {
-        Modules { source, indices: RwLock::default(), modules: boxcar::Vec::new() }
+    pub(crate) fn new(
+        source: Arc<dyn Source>,
+        vocabulary: &'static LazyLock<Vocabulary>,
+    ) -> Modules {
+        Modules { source, vocabulary, indices: RwLock::default(), modules: boxcar::Vec::new() }
     }
 
     /// Reads and lowers a file without keeping it.
     pub(crate) fn read(&self, path: &Arc<Path>) -> Result<Tree, Exclusion> {
-        let text = self.source.text(path).map_err(|error| Exclusion {
-            reason: Reason::UnreadableFile,
-            location: None,
-            detail: error.to_string().into(),
-        })?;
+        let text = self
+            .source
+            .text(path)
+            .map_err(|error| Exclusion::new(Reason::UnreadableFile, error.to_string()))?;
         parse(Arc::clone(path), text)
     }
 
@@ -51,13 +55,17 @@ impl Modules {
     pub(crate) fn uses_runner(&self, path: &Arc<Path>) -> bool {
         *self.module(path).uses_runner.get_or_init(|| {
             let Glance { names_runner, calls_api, .. } = self.glance(path);
-            names_runner || calls_api && self.get(path).ok().is_none_or(glance::may_borrow_api)
+            names_runner
+                || calls_api
+                    && self.get(path).ok().is_none_or(|it| self.vocabulary.may_borrow_api(it))
         })
     }
 
     pub(crate) fn glance(&self, path: &Arc<Path>) -> Glance {
         *self.module(path).glance.get_or_init(|| {
-            self.source.text(path).map_or_else(|_| Glance::default(), |text| glance::glance(&text))
+            self.source
+                .text(path)
+                .map_or_else(|_| Glance::default(), |text| self.vocabulary.glance(&text))
         })
     }
 

@@ -28,7 +28,7 @@ pub(crate) fn parse(path: Arc<Path>, mut text: String) -> Result<Tree, Exclusion
     if text.len() > MAX_FILE_SIZE {
         let (size, limit) = (text.len().div_ceil(MB), MAX_FILE_SIZE / MB);
         let detail = format!("{size} MB, and the limit is {limit} MB");
-        return Err(refusal(Reason::FileTooLarge, &detail));
+        return Err(Exclusion::new(Reason::FileTooLarge, detail));
     }
     if path.extension().is_some_and(|extension| extension == "json") {
         // As CommonJS, its keys can also be imported by name.
@@ -43,15 +43,11 @@ pub(crate) fn parse(path: Arc<Path>, mut text: String) -> Result<Tree, Exclusion
         let thread = std::thread::Builder::new().stack_size(stack * FRAME_GROWTH);
         std::thread::scope(|scope| thread.spawn_scoped(scope, parse).ok()?.join().ok()?)
     } else {
-        Some(Err(refusal(Reason::FileTooLarge, "it has too many brackets and operators")))
+        Some(Err(Exclusion::new(Reason::FileTooLarge, "it has too many brackets and operators")))
     };
-    let no_room = || refusal(Reason::FileTooLarge, "there is not enough memory to parse it");
+    let no_room = || Exclusion::new(Reason::FileTooLarge, "there is not enough memory to parse it");
     let tree = parsed.ok_or_else(no_room)??;
     Ok(Tree { text, ..tree })
-}
-
-fn refusal(reason: Reason, detail: &str) -> Exclusion {
-    Exclusion { reason, location: None, detail: detail.into() }
 }
 
 fn parse_in(allocator: &Allocator, path: &Arc<Path>, text: &str) -> Result<Tree, Exclusion> {
@@ -73,7 +69,12 @@ fn parse_in(allocator: &Allocator, path: &Arc<Path>, text: &str) -> Result<Tree,
     // A full arena panics, which is how runaway backtracking ends.
     let parsed =
         contain(|| Parser::new(allocator, text, source_type).with_options(options).parse())
-            .map_err(|_| refusal(Reason::TooDeep, ""))?;
+            .map_err(|panic| {
+                let is_full = ["out of memory", "allocation error"]
+                    .iter()
+                    .any(|it| panic.detail.contains(it));
+                if is_full { Exclusion::new(Reason::TooDeep, "") } else { panic }
+            })?;
     // With parentheses dropped, oxc takes `{(a, b)}` in JSX for the forbidden `{a, b}`.
     let mut errors =
         parsed.diagnostics.errors().filter(|it| it.code.number.as_deref() != Some("18007"));

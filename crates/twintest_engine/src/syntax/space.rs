@@ -66,8 +66,10 @@ impl Block {
     /// pages.
     fn lend<T>(&mut self, size: usize, work: impl FnOnce(&Allocator) -> T) -> T {
         let Block { start, layout } = *self;
-        // SAFETY: `with_arena` asks for no more than the block has, and both sizes are multiples of
-        // the alignment. `ManuallyDrop` leaves freeing to us, and the allocator ends with this call.
+        assert!((Allocator::RAW_MIN_SIZE..=layout.size()).contains(&size));
+        assert!([size, layout.size()].iter().all(|it| it.is_multiple_of(Allocator::RAW_MIN_ALIGN)));
+        // SAFETY: the bytes are in the block, and are as many and as aligned as oxc needs.
+        // `ManuallyDrop` leaves freeing to us, and the allocator ends with this call.
         let allocator = ManuallyDrop::new(unsafe {
             Allocator::from_raw_parts(start.add(layout.size() - size), size, start, layout)
         });

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use regex_lite::{Regex, RegexBuilder};
+use regex_lite::Regex;
 
 use super::string::is_space;
 use crate::eval::value::{Shape, Value};
@@ -13,6 +13,7 @@ struct Match<'t> {
     /// The whole match, then each group. `None` if JavaScript's groups may be others.
     groups: Option<Vec<Value<'t>>>,
 }
+use crate::js_regex;
 
 impl<'t, H: Host<'t>> Evaluator<'t, H> {
     pub(super) fn split(&mut self, text: &'t str, separator: Value<'t>) -> Option<Vec<&'t str>> {
@@ -108,7 +109,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         if !is_basic(subject) || !is_basic(literal) || !subject.chars().all(is_alike) {
             return None;
         }
-        self.regexes.entry(literal).or_insert_with(|| compile(literal)).as_ref()
+        self.regexes.entry(literal).or_insert_with(|| js_regex::literal(literal)).as_ref()
     }
 }
 
@@ -138,22 +139,4 @@ fn expand(mut template: &str, groups: &[Value<'_>], to: &mut String) -> Option<(
     }
     to.push_str(template);
     Some(())
-}
-
-fn compile(literal: &str) -> Option<Regex> {
-    let (source, flags) = literal[1..].rsplit_once('/')?;
-    // Rust gives these another meaning. What it does not support fails to compile.
-    let differs = [
-        "[]", "[^]", "[[", "&&", "--", "~~", r"\<", r"\>", r"\A", r"\z", r"\a", r"\u", r"\x{",
-        r"\b{",
-    ];
-    if flags.contains(['y', 'v']) || differs.iter().any(|it| source.contains(it)) {
-        return None;
-    }
-    RegexBuilder::new(source)
-        .case_insensitive(flags.contains('i'))
-        .multi_line(flags.contains('m'))
-        .dot_matches_new_line(flags.contains('s'))
-        .build()
-        .ok()
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::super::imports::{Imports, is_inert};
-use super::super::text::{
-    Splice, clean_cut, comments_in, extent, merged, whole_lines, with_comment_beside,
-    with_comments_above,
+use crate::edit::imports::{Imports, is_inert};
+use crate::edit::text::{
+    clean_cut, comments_in, extent, merged, whole_lines, with_comment_beside, with_comments_above,
 };
+use crate::finding::Splice;
 use crate::location::Span;
 use crate::syntax::{Kind, Node, Symbol, Tree};
 

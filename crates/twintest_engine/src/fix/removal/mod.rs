@@ -16,10 +16,10 @@ use rustc_hash::FxHashSet;
 use self::cuts::{Cut, Cuts};
 pub(super) use self::scene::Scene;
 use self::scene::Target;
-use super::refusal::Refusal;
-use super::text::{call_of, extent};
 use super::{Patch, TestId};
+use crate::edit::text::{call_of, extent};
 use crate::finding::{Applicability, Finding, Participant};
+use crate::refusal::Refusal;
 use crate::rules::Rule;
 use crate::syntax::{Kind, Node, Tree};
 

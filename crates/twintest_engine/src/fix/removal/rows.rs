@@ -1,7 +1,7 @@
 //! Finds where the rows of a table are written.
 
-use super::super::text::call_of;
 use super::cuts::is_exported;
+use crate::edit::text::call_of;
 use crate::location::Span;
 use crate::syntax::{Kind, Node};
 

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::super::text::CallStatements;
-use super::super::{Imports, Refusal, TestId};
 use super::rows::{self, WrittenRow};
 use crate::analysis::Analyzer;
+use crate::edit::imports::Imports;
+use crate::edit::text::CallStatements;
 use crate::finding::{Participant, Subject};
+use crate::fix::TestId;
 use crate::key::Key;
 use crate::location::{Location, Span};
+use crate::refusal::Refusal;
 use crate::summary::{FileSummary, Row, Test};
 use crate::syntax::{Node, Tree};
 
@@ -125,7 +127,7 @@ impl<'t> Target<'t> {
         }
         Ok(Target {
             tree,
-            imports: Imports::of(analyzer, &tree.path).ok_or(Refusal::Unreadable)?,
+            imports: analyzer.imports(&tree.path).ok_or(Refusal::Unreadable)?,
             statements: CallStatements::new(tree),
             registered: FxHashMap::default(),
             tables: FxHashMap::default(),

@@ -20,11 +20,7 @@ const UNKNOWN_REST: &str = "...";
 
 /// What a config file holds, whether it is code, JSON or YAML.
 pub(super) fn load(context: &Context, file: &Path, cwd: &Path) -> Result<Data, Exclusion> {
-    let failure = |detail: String| Exclusion {
-        reason: Reason::UnreadableConfig,
-        location: None,
-        detail: detail.into(),
-    };
+    let failure = |detail: String| Exclusion::new(Reason::UnreadableConfig, detail);
     let text = || context.tree().source().text(file).map_err(|error| failure(error.to_string()));
     match file.extension().and_then(|ending| ending.to_str()) {
         Some("jsonc") => {
@@ -34,16 +30,9 @@ pub(super) fn load(context: &Context, file: &Path, cwd: &Path) -> Result<Data, E
                 .map(|json| Data::from_json(&json))
                 .map_err(|error| failure(error.to_string()))
         }
-        Some("yaml" | "yml") => {
-            let setting = |values: Vec<String>| match &values[..] {
-                [flag] if flag == "true" || flag == "false" => Data::Bool(flag == "true"),
-                _ => Data::Array(values.into_iter().map(|it| Data::String(it.into())).collect()),
-            };
-            let settings = crate::resolve::read_yaml(&text()?).into_iter();
-            Ok(Data::Object(
-                settings.map(|(name, values)| (name.into(), setting(values))).collect(),
-            ))
-        }
+        Some("yaml" | "yml") => serde_saphyr::from_str(&text()?)
+            .map(|json| Data::from_json(&json))
+            .map_err(|error| failure(error.without_snippet().to_string())),
         _ => evaluate(context, file, cwd),
     }
 }
@@ -56,7 +45,7 @@ pub(super) fn evaluate(context: &Context, file: &Path, cwd: &Path) -> Result<Dat
     let strings = oxc_allocator::Allocator::default();
     let mut ev = Evaluator::new(ConfigHost::new(context, cwd), context.modules, &strings);
     ev.run(tree);
-    let failure = |detail: &str| Exclusion { reason, location: None, detail: detail.into() };
+    let failure = |detail: &str| Exclusion::new(reason, detail);
     if ev.effects.iter().any(|effect| matches!(effect.kind, EffectKind::GaveUp(_))) {
         return Err(failure("working it out took more steps than the budget allows"));
     }

@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use super::{UNKNOWN_REST, get, items};
-use crate::analysis::Notice;
 use crate::eval::Data;
 use crate::key::Key;
 use crate::project::notice;
 use crate::project::pattern::PathPattern;
 use crate::reason::Reason;
 use crate::source::{Tree, join};
+use crate::summary::Notice;
 
 pub(in crate::project) struct Reader<'a> {
     config: &'a Data,
@@ -110,9 +110,12 @@ impl<'a> Reader<'a> {
         setting: &'static str,
         sources: impl IntoIterator<Item = String>,
     ) -> Vec<PathPattern> {
-        let compile =
-            |source: String| PathPattern::new(&source).inspect_err(|_| self.give_up(setting)).ok();
-        sources.into_iter().filter_map(compile).collect()
+        let patterns: Vec<_> =
+            sources.into_iter().map(|source| PathPattern::new(&source)).collect();
+        if patterns.iter().any(Option::is_none) {
+            self.give_up(setting);
+        }
+        patterns.into_iter().flatten().collect()
     }
 
     /// The config by content, with paths resolved against `root` and without the `ignored`

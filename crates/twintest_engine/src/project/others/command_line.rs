@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::{Convention, Start, report};
-use crate::analysis::Notice;
 use crate::key::Key;
 use crate::options::RunnerKind;
 use crate::project::claim::{Claim, Kind, Selection};
@@ -11,6 +10,7 @@ use crate::project::config::Reader;
 use crate::project::{Context, Project};
 use crate::resolve::Settings;
 use crate::source::join;
+use crate::summary::Notice;
 
 pub(super) const MOCHA: Convention = Convention {
     runner: RunnerKind::Mocha,

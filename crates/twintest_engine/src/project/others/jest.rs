@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Convention, Start, report};
-use crate::analysis::Notice;
 use crate::eval::Data;
 use crate::glob::Globs;
 use crate::key::Key;
@@ -16,6 +15,7 @@ use crate::project::{AutoResets, Context, Project};
 use crate::resolve::{Alias, Settings};
 use crate::runner::doubles::Resetting;
 use crate::source::{folder_of, join};
+use crate::summary::Notice;
 
 pub(super) const JEST: Convention = Convention {
     runner: RunnerKind::Jest,
@@ -172,12 +172,15 @@ fn selections(reader: &mut Reader, root: &Path) -> Vec<Selection> {
 fn aliases(reader: &mut Reader, config: &Data) -> Vec<Alias> {
     let Data::Object(entries) = get(config, "moduleNameMapper") else { return Vec::new() };
     let alias = |(pattern, to): &(Arc<str>, Data)| {
-        let Some(Data::String(to)) = items(to).first() else {
-            reader.give_up("moduleNameMapper");
-            return None;
+        let alias = match items(to).first() {
+            // The whole specifier is replaced, however little of it the pattern matches.
+            Some(Data::String(to)) => Alias::pattern(&format!("/^.*?(?:{pattern}).*$/"), to),
+            _ => None,
         };
-        // The whole specifier is replaced, however little of it the pattern matches.
-        Some(Alias::pattern(format!("/^.*?(?:{pattern}).*$/").into(), to))
+        if alias.is_none() {
+            reader.give_up("moduleNameMapper");
+        }
+        alias
     };
     entries.iter().filter_map(alias).collect()
 }

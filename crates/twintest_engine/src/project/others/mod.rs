@@ -13,11 +13,11 @@ use super::claim::{Claim, Group, Standing};
 use super::config::{self, object};
 use super::scripts::{Invocation, invocations};
 use super::{Configs, Context};
-use crate::analysis::Notice;
 use crate::eval::Data;
 use crate::options::RunnerKind;
 use crate::resolve::Package;
 use crate::source::{folder_of, join};
+use crate::summary::Notice;
 
 /// Where a runner looks for its settings.
 struct Convention {

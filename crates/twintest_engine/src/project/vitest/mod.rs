@@ -11,11 +11,11 @@ use super::claim::{Claim, Group, Standing};
 use super::config::{self, get, items, merge, object};
 use super::scripts::{Invocation, invocations};
 use super::{Configs, Context, notice, walk};
-use crate::analysis::Notice;
 use crate::eval::Data;
 use crate::glob::Globs;
 use crate::reason::Reason;
 use crate::source::{folder_of, join};
+use crate::summary::Notice;
 
 pub(super) use settings::constant;
 

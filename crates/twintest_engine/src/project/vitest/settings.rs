@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::analysis::Notice;
 use crate::eval::Data;
 use crate::key::Key;
 use crate::options::RunnerKind;
@@ -14,6 +13,7 @@ use crate::resolve::{Alias, Settings, Target};
 use crate::runner::title::Style;
 use crate::source::join;
 use crate::summary::HookOrder;
+use crate::summary::Notice;
 
 const DEFAULT_INCLUDE: &[&str] = &["**/*.{test,spec}.?(c|m)[jt]s?(x)"];
 const BENCHMARK_INCLUDE: &[&str] = &["**/*.{bench,benchmark}.?(c|m)[jt]s?(x)"];
@@ -156,12 +156,14 @@ impl Definition {
         let mut aliases = Vec::new();
         for setting in ["test.alias", "resolve.alias"] {
             for entry in alias_list(get(&self.config, setting)) {
-                match (get(&entry, "find"), get(&entry, "replacement")) {
-                    (Data::String(find), Data::String(to)) => aliases.push(Alias::prefix(find, to)),
-                    (Data::Regex(find), Data::String(to)) => {
-                        aliases.push(Alias::pattern(find.clone(), to))
-                    }
-                    _ => reader.give_up(setting),
+                let alias = match (get(&entry, "find"), get(&entry, "replacement")) {
+                    (Data::String(find), Data::String(to)) => Some(Alias::prefix(find, to)),
+                    (Data::Regex(find), Data::String(to)) => Alias::pattern(find, to),
+                    _ => None,
+                };
+                match alias {
+                    Some(alias) => aliases.push(alias),
+                    None => reader.give_up(setting),
                 }
             }
         }

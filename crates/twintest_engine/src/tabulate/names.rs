@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::columns::Column;
 use super::signature::Signature;
 use super::usage::{self, last_name};
-use crate::fix::Imports;
+use crate::edit::imports::Imports;
 use crate::syntax::{Flags, Kind, Node};
 
 /// A name, and a longer one for when the first is taken or says too little.

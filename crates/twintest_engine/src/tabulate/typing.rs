@@ -6,7 +6,7 @@
 use super::columns::{self, Column};
 use super::signature::{Fit, Signature};
 use super::usage;
-use crate::fix::Imports;
+use crate::edit::imports::Imports;
 use crate::runner::doubles::{self, Action};
 use crate::syntax::{DeclarationKind, Kind, Node, Symbol};
 

@@ -1,7 +1,7 @@
 //! Lays lookalike callbacks side by side and finds the places where they differ.
 
-use super::super::refusal::Refusal;
-use crate::rules::group::{partition, varies};
+use crate::group::{partition, varies};
+use crate::refusal::Refusal;
 use crate::runner::{
     self,
     doubles::{self, Action},

@@ -1,22 +1,11 @@
 //! Changes to a file's text, and the questions about layout that they ask.
 
+use crate::finding::Splice;
 use crate::location::Span;
 use crate::syntax::{Kind, Node, Tree};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Splice {
-    pub(crate) span: Span,
-    pub(crate) text: String,
-}
-
-impl Splice {
-    pub(super) fn new(span: Span, text: impl Into<String>) -> Splice {
-        Splice { span, text: text.into() }
-    }
-}
-
 /// The part of `text` at `within`, with the splices made. `None` if they overlap or do not fit.
-pub(super) fn spliced(text: &str, within: Span, mut splices: Vec<Splice>) -> Option<String> {
+pub(crate) fn spliced(text: &str, within: Span, mut splices: Vec<Splice>) -> Option<String> {
     splices.sort_by_key(|splice| splice.span);
     let (mut result, mut copied) = (String::new(), within.start);
     for splice in splices {
@@ -29,16 +18,16 @@ pub(super) fn spliced(text: &str, within: Span, mut splices: Vec<Splice>) -> Opt
 }
 
 /// The statements of a file that are one call, which is how tests, suites and hooks are written.
-pub(super) struct CallStatements<'t>(Vec<Node<'t>>);
+pub(crate) struct CallStatements<'t>(Vec<Node<'t>>);
 
 impl<'t> CallStatements<'t> {
-    pub(super) fn new(tree: &'t Tree) -> CallStatements<'t> {
+    pub(crate) fn new(tree: &'t Tree) -> CallStatements<'t> {
         let statements = tree.root().descendants().filter(|node| node.kind() == Kind::Statement);
         CallStatements(statements.filter(|node| call_of(*node).kind() == Kind::Call).collect())
     }
 
     /// The statement whose call is at `span`, if it stands in a list of statements.
-    pub(super) fn find(&self, span: Span) -> Option<Node<'t>> {
+    pub(crate) fn find(&self, span: Span) -> Option<Node<'t>> {
         let index =
             self.0.binary_search_by_key(&span.start, |it| call_of(*it).span().start).ok()?;
         let statement = self.0[index];
@@ -48,13 +37,13 @@ impl<'t> CallStatements<'t> {
 }
 
 /// The expression of a statement, inside any `await`.
-pub(super) fn call_of(statement: Node<'_>) -> Node<'_> {
+pub(crate) fn call_of(statement: Node<'_>) -> Node<'_> {
     let expression = statement.first();
     if expression.kind() == Kind::Await { expression.first() } else { expression }
 }
 
 /// The span of a statement, without a semicolon that opens the next line to guard it.
-pub(super) fn extent(statement: Node) -> Span {
+pub(crate) fn extent(statement: Node) -> Span {
     let Span { start, end } = statement.span();
     let code = statement.source().strip_suffix(';').map(|code| code.trim_end_matches([' ', '\t']));
     if !code.is_some_and(|code| code.ends_with('\n')) {
@@ -71,14 +60,14 @@ pub(super) fn extent(statement: Node) -> Span {
     }
 }
 
-pub(super) fn comments_in(tree: &Tree, span: Span) -> &[Span] {
+pub(crate) fn comments_in(tree: &Tree, span: Span) -> &[Span] {
     let first = tree.comments.partition_point(|comment| comment.start < span.start);
     let rest = &tree.comments[first..];
     &rest[..rest.partition_point(|comment| comment.end <= span.end)]
 }
 
 /// The start of the comments that stand on lines of their own right above `offset`.
-pub(super) fn with_comments_above(tree: &Tree, mut offset: u32) -> u32 {
+pub(crate) fn with_comments_above(tree: &Tree, mut offset: u32) -> u32 {
     for comment in comments_in(tree, Span::new(0, offset)).iter().rev() {
         let gap = &tree.text[Span::new(comment.end, offset).range()];
         let is_attached = gap.chars().all(char::is_whitespace) && line_breaks(gap) <= 1;
@@ -91,7 +80,7 @@ pub(super) fn with_comments_above(tree: &Tree, mut offset: u32) -> u32 {
 }
 
 /// The end of the comment that finishes the line of `offset`, if nothing else is left on it.
-pub(super) fn with_comment_beside(tree: &Tree, offset: u32) -> u32 {
+pub(crate) fn with_comment_beside(tree: &Tree, offset: u32) -> u32 {
     let rest = tree.text[offset as usize..].trim_start_matches([' ', '\t', ',']);
     let next = (tree.text.len() - rest.len()) as u32;
     let comment = tree.comments.binary_search_by_key(&next, |comment| comment.start);
@@ -100,28 +89,28 @@ pub(super) fn with_comment_beside(tree: &Tree, offset: u32) -> u32 {
 }
 
 /// The spaces before `offset`, if nothing else is before it on its line.
-pub(super) fn indentation(text: &str, offset: u32) -> Option<&str> {
+pub(crate) fn indentation(text: &str, offset: u32) -> Option<&str> {
     let before = &text[..offset as usize];
     let code = before.trim_end_matches([' ', '\t']);
     (code.is_empty() || code.ends_with('\n')).then(|| &before[code.len()..])
 }
 
 /// The start of the next line, if nothing is left on the line of `offset`.
-pub(super) fn next_line(text: &str, offset: u32) -> Option<u32> {
+pub(crate) fn next_line(text: &str, offset: u32) -> Option<u32> {
     let rest = text[offset as usize..].trim_start_matches([' ', '\t', '\r']);
     let rest = if rest.is_empty() { rest } else { rest.strip_prefix('\n')? };
     Some((text.len() - rest.len()) as u32)
 }
 
 /// `span` and its line break, if it has its lines to itself.
-pub(super) fn whole_lines(text: &str, span: Span) -> Option<Span> {
+pub(crate) fn whole_lines(text: &str, span: Span) -> Option<Span> {
     let start = span.start - indentation(text, span.start)?.len() as u32;
     Some(Span::new(start, next_line(text, span.end)?))
 }
 
 /// What to delete so that `span` is gone and leaves no hole: its lines and one of the blank lines
 /// around them, or else the spaces after it.
-pub(super) fn clean_cut(text: &str, span: Span) -> Span {
+pub(crate) fn clean_cut(text: &str, span: Span) -> Span {
     let Some(lines) = whole_lines(text, span) else {
         let (before, after) = (&text[..span.start as usize], &text[span.end as usize..]);
         return if next_line(text, span.end).is_some() {
@@ -146,7 +135,7 @@ pub(super) fn clean_cut(text: &str, span: Span) -> Span {
 }
 
 /// The spans in order, with those joined that overlap or have no code between them.
-pub(super) fn merged(text: &str, mut spans: Vec<Span>) -> Vec<Span> {
+pub(crate) fn merged(text: &str, mut spans: Vec<Span>) -> Vec<Span> {
     spans.sort_unstable();
     spans.dedup_by(|next, last| {
         let gap = text.get(last.end as usize..next.start as usize).unwrap_or_default();
@@ -159,7 +148,7 @@ pub(super) fn merged(text: &str, mut spans: Vec<Span>) -> Vec<Span> {
     spans
 }
 
-pub(super) fn line_breaks(text: &str) -> usize {
+pub(crate) fn line_breaks(text: &str) -> usize {
     memchr::memchr_iter(b'\n', text.as_bytes()).count()
 }
 

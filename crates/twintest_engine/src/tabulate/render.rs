@@ -1,9 +1,10 @@
 //! Writes a table in the style of its file.
 
-use super::super::text::{Splice, call_of, clean_cut, extent, indentation, merged, spliced};
 use super::columns::{self, Column};
 use super::notes::Notes;
 use super::{Form, Plain};
+use crate::edit::text::{call_of, clean_cut, extent, indentation, merged, spliced};
+use crate::finding::Splice;
 use crate::location::Span;
 use crate::runner::Rows;
 use crate::syntax::{Flags, Kind, Node, PropertyKind, Symbol};

@@ -1,6 +1,6 @@
 //! Reads how the project declares a function that a test calls.
 
-use crate::fix::Imports;
+use crate::edit::imports::Imports;
 use crate::syntax::{Kind, Node, PropertyKind, Symbol};
 
 pub(super) struct Signature<'t> {

@@ -17,36 +17,19 @@ use rustc_hash::FxHashSet;
 
 use self::names::Namer;
 use self::render::{Style, Table};
-use super::Imports;
-use super::refusal::Refusal;
-use super::text::{CallStatements, Splice, call_of, extent, line_breaks};
+use crate::edit::imports::Imports;
+use crate::edit::text::{CallStatements, call_of, extent, line_breaks};
 use crate::eval::Data;
-use crate::file::{File, Setting};
-use crate::finding::{Applicability, Edit, TablePreview};
+use crate::file::File;
+use crate::finding::{Applicability, Edit, Rewrite, TablePreview};
 use crate::project::Project;
+use crate::refusal::Refusal;
 use crate::rules::parameterization_candidate::{self as rule, shape};
 use crate::rules::{Rule, lookalikes};
 use crate::runner::{Link, Rows, Runner, title};
+use crate::summarize::Setting;
 use crate::summary::{Tabulation, Test, Title};
 use crate::syntax::{Kind, Node};
-
-/// A table that is ready to be written.
-#[derive(Clone, Debug)]
-pub(crate) struct Rewrite {
-    pub(super) applicability: Applicability,
-    pub(super) edit: Edit,
-    /// Edits after which the old tests have the keys that the rows must have.
-    pub(super) equivalent: Vec<Splice>,
-    /// A regex in a row is an object, whose key is not that of the literal written in place.
-    pub(super) keeps_keys: bool,
-}
-
-impl Rewrite {
-    pub(crate) fn heap_size(&self) -> usize {
-        let texts: usize = self.equivalent.iter().map(|splice| splice.text.capacity()).sum();
-        self.edit.replacement.capacity() + self.equivalent.capacity() * size_of::<Splice>() + texts
-    }
-}
 
 /// How a table is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,10 +1,7 @@
 //! What a fix needs to know about the modules that a file imports.
 
-use std::path::Path;
-
 use rustc_hash::FxHashSet;
 
-use crate::analysis::Analyzer;
 use crate::project::Project;
 use crate::runner::Runner;
 use crate::syntax::{Flags, Kind, Modules, Node, Symbol, Tree};
@@ -13,22 +10,14 @@ use crate::syntax::{Flags, Kind, Modules, Node, Symbol, Tree};
 const MOST_MODULES: usize = 16;
 
 #[derive(Clone, Copy)]
-pub(super) struct Imports<'t> {
-    pub(super) project: &'t Project,
-    pub(super) modules: &'t Modules,
+pub(crate) struct Imports<'t> {
+    pub(crate) project: &'t Project,
+    pub(crate) modules: &'t Modules,
 }
 
 impl<'t> Imports<'t> {
-    /// As the first project that runs the test file sees them.
-    pub(super) fn of(analyzer: &'t Analyzer, path: &Path) -> Option<Imports<'t>> {
-        Some(Imports {
-            project: analyzer.test_file(path)?.projects.first()?,
-            modules: &analyzer.modules,
-        })
-    }
-
     /// The declaration behind a name, through imports and named re-exports.
-    pub(super) fn definition(self, mut symbol: Symbol<'t>) -> Option<Symbol<'t>> {
+    pub(crate) fn definition(self, mut symbol: Symbol<'t>) -> Option<Symbol<'t>> {
         for _ in 0..MOST_MODULES {
             let Some((specifier, name)) = symbol.import() else { return Some(symbol) };
             let module = self.open(symbol.tree, specifier)?;
@@ -38,7 +27,7 @@ impl<'t> Imports<'t> {
     }
 
     /// Whether anything may change when this import no longer loads its module.
-    pub(super) fn loading_matters(self, import: Node<'t>) -> bool {
+    pub(crate) fn loading_matters(self, import: Node<'t>) -> bool {
         let runner = Runner::of(self.project.runner);
         let (mut pending, mut opened) = (vec![import], FxHashSet::default());
         while let Some(import) = pending.pop() {
@@ -67,7 +56,7 @@ impl<'t> Imports<'t> {
 }
 
 /// Whether running this code only makes values.
-pub(super) fn is_inert(node: Node) -> bool {
+pub(crate) fn is_inert(node: Node) -> bool {
     match node.kind() {
         Kind::Function => true,
         Kind::Property(_) if node.parent().kind() == Kind::Class && !node.is(Flags::STATIC) => {

@@ -1,10 +1,10 @@
 //! Finds a place in the table for every comment of the tests that it replaces.
 
-use super::super::text::{
+use crate::edit::text::{
     comments_in, extent, indentation, line_breaks, with_comment_beside, with_comments_above,
 };
+use crate::group::varies;
 use crate::location::Span;
-use crate::rules::group::varies;
 use crate::syntax::Node;
 
 pub(super) struct Notes {

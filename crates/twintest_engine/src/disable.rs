@@ -5,8 +5,14 @@
 //! // twintest-disable-file [RULE,...] [reason]
 //! ```
 
-use super::{Rule, RuleSet};
 use crate::location::{LineIndex, Span};
+use crate::rule::{Rule, RuleSet};
+
+/// What a comment opens with to take the next line out of findings.
+pub const DISABLE_NEXT_LINE: &str = "twintest-disable-next-line";
+const DISABLE_FILE: &str = "twintest-disable-file";
+
+const MAX_TYPOS: usize = 2;
 
 /// The rules that the comments of one file turn off.
 #[derive(Debug, Default)]
@@ -22,11 +28,13 @@ impl Disables {
         let mut disables = Disables::default();
         for comment in comments {
             let content = text[comment.range()].trim_start_matches(is_decoration);
-            let Some(directive) = content.strip_prefix("twintest-disable-") else { continue };
-            let directive = directive.trim_end_matches(is_decoration);
+            if !content.starts_with("twintest-") {
+                continue;
+            }
+            let directive = content.trim_end_matches(is_decoration);
             match directive.split_once(char::is_whitespace).unwrap_or((directive, "")) {
-                ("file", rest) => disables.file = disables.file | named_rules(rest),
-                ("next-line", rest) => {
+                (DISABLE_FILE, rest) => disables.file = disables.file | named_rules(rest),
+                (DISABLE_NEXT_LINE, rest) => {
                     disables
                         .lines
                         .push((lines.position(text, comment.end).line + 1, named_rules(rest)));
@@ -49,11 +57,15 @@ fn is_decoration(character: char) -> bool {
     matches!(character, '/' | '*') || character.is_whitespace()
 }
 
-/// The rules that `text` opens with, or all of them when it opens with a reason.
+/// The rules that `text` opens with, or all of them when it opens with a reason. A misspelt rule
+/// is no reason, and turns nothing off.
 fn named_rules(text: &str) -> RuleSet {
+    let is_like_rule = |word: &&str| {
+        Rule::ALL.iter().any(|rule| strsim::damerau_levenshtein(word, rule.id()) <= MAX_TYPOS)
+    };
     let words = text.split(|it: char| !(it.is_alphanumeric() || it == '-'));
-    let rules: RuleSet = words.filter(|word| !word.is_empty()).map_while(Rule::from_id).collect();
-    if rules == RuleSet::default() { RuleSet::ALL } else { rules }
+    let mut names = words.filter(|word| !word.is_empty()).take_while(is_like_rule).peekable();
+    if names.peek().is_none() { RuleSet::ALL } else { names.filter_map(Rule::from_id).collect() }
 }
 
 #[cfg(test)]
@@ -85,6 +97,12 @@ mod tests {
             [Rule::DuplicateTestName]
         );
         assert_eq!(off("// twintest-disable-next-line not a duplicate-test", 2), Rule::ALL);
+    }
+
+    #[test]
+    fn a_misspelt_rule_turns_nothing_off() {
+        assert_eq!(off("// twintest-disable-next-line duplicate-tests", 2), []);
+        assert_eq!(off("// twintest-disable-next-line copy-pasted on purpose", 2), Rule::ALL);
     }
 
     #[test]
