@@ -42,17 +42,24 @@ impl<'t> File<'t> {
         let identities: Vec<_> = self.summary.tests.iter().map(|test| test.identity()).collect();
         let mut counts = FxHashMap::<Key, u32>::default();
         identities.iter().flatten().for_each(|&identity| *counts.entry(identity).or_default() += 1);
+        let is_candidate = |index: usize| {
+            identities[index].is_some_and(|it| counts[&it] > 1 || collides_elsewhere(index))
+        };
+        if !(0..identities.len()).any(is_candidate) {
+            return Vec::new();
+        }
+        // What a test does through an imported helper does not show in its own code.
+        let mut imports =
+            self.collection.host.header.imports.iter().filter_map(|it| it.0.file.as_ref());
+        let has_helpers = imports.any(|file| self.collection.modules.uses_runner(file));
         let mut roles = vec![Role::Writer; self.collection.host.tests.len()];
         let mut summary_index = vec![None; roles.len()];
-        for (index, (identity, origin)) in identities.iter().zip(&self.origins.tests).enumerate() {
-            if identity.is_some_and(|it| counts[&it] > 1 || collides_elsewhere(index)) {
+        for (index, origin) in self.origins.tests.iter().enumerate() {
+            if is_candidate(index) {
                 (roles[origin.index], summary_index[origin.index]) = (Role::Candidate, Some(index));
-            } else if !origin.may_write {
+            } else if !origin.may_write && !has_helpers {
                 roles[origin.index] = Role::Bystander;
             }
-        }
-        if !roles.contains(&Role::Candidate) {
-            return Vec::new();
         }
         let verdicts = verify::verify(&mut self.collection, &roles).into_iter();
         let mut verdicts: Vec<_> =

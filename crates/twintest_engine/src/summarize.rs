@@ -2,8 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::collect::{self, Child, Collection, Collector, Entry, SuiteId, fixtures_of};
+use crate::collect::{
+    self, Child, Collection, Collector, Entry, SuiteId, doubles_action, fixtures_of,
+};
 use crate::disable::Disables;
+use crate::eval::{Effect, EffectKind, Heap};
 use crate::fingerprint::{
     Body, BodyPrint, Fingerprints, Part, PartKind, Scene, Surroundings, guard_sides, is_idempotent,
 };
@@ -14,6 +17,7 @@ use crate::project::{Project, TestFile};
 use crate::reason::Reason;
 use crate::rule::{Rule, RuleSet};
 use crate::runner::Marks;
+use crate::runner::doubles::{Action, Residue};
 use crate::summary::{Exclusion, FileSummary, Hook, Row, Suite, Test};
 use crate::syntax::{Modules, Node, Tree};
 
@@ -112,6 +116,12 @@ fn file_exclusion(collection: &Collection<'_>) -> Option<Exclusion> {
     unreadable.or(unresolved).or(no_tests)
 }
 
+fn makes_spy<'t>(heap: &Heap<'t>, effect: &Effect<'t>) -> bool {
+    let EffectKind::Call { term, .. } = effect.kind else { return false };
+    let action = heap.term(term).and_then(|(_, operands)| doubles_action(heap, *operands.first()?));
+    action == Some(Action::Set(Residue::SPY))
+}
+
 struct Summarizer<'s, 'h, 't> {
     collector: &'s Collector<'t>,
     prints: &'s mut Fingerprints<'h, 't>,
@@ -132,11 +142,11 @@ impl<'t> Summarizer<'_, '_, 't> {
         mut surroundings: Surroundings,
         disabled: RuleSet,
     ) {
-        let suite = &self.collector.suites[id];
+        let (suite, heap) = (&self.collector.suites[id], self.prints.heap);
         for effect in &suite.effects {
             let Some(part) = self.prints.set_up_part(effect) else { continue };
             surroundings.add(&part);
-            if id != 0 && effect.is_far_reaching(self.prints.heap) {
+            if id != 0 && (effect.is_far_reaching(heap) || makes_spy(heap, effect)) {
                 self.origins.nested_set_up.push((part.key, effect.at));
             }
         }

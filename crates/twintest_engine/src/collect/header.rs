@@ -16,11 +16,13 @@ pub(crate) struct Header<'t> {
     /// The last hoisted `mock` or `unmock` call for each module, sorted by module.
     pub(crate) mocks: Vec<(Key, Node<'t>)>,
     /// The modules that it or a set-up file may replace.
-    pub(super) mocked: FxHashSet<Key>,
+    pub(crate) mocked: FxHashSet<Key>,
+    /// The calls by which set-up files do so.
+    pub(crate) inherited_mocks: Vec<Node<'t>>,
     /// The comments that choose its environment or its JSX runtime.
     pub(crate) environment: Vec<&'t str>,
     /// What makes its set-up unlike any other file's: a set-up file asks which file it runs for,
-    /// or code is hoisted out of a function.
+    /// code is hoisted out of a function, or the config picks its environment by its path.
     pub(crate) unique_set_up: Option<Node<'t>>,
 }
 
@@ -45,8 +47,9 @@ impl<'t> Header<'t> {
         imports.dedup_by_key(|(target, _)| target.key);
 
         let mut mocks: Vec<_> = module_mocks(tree, project).collect();
-        let inherited = setup.iter().flat_map(|tree| module_mocks(tree, project));
-        let mocked = mocks.iter().copied().chain(inherited).map(|(module, _)| module).collect();
+        let inherited: Vec<_> = setup.iter().flat_map(|tree| module_mocks(tree, project)).collect();
+        let mocked = mocks.iter().chain(&inherited).map(|&(module, _)| module).collect();
+        let inherited_mocks = inherited.into_iter().map(|(_, call)| call).collect();
         mocks.retain(|&(_, call)| is_hoisted_mock(call, runner));
         mocks.reverse();
         mocks.sort_by_key(|&(module, _)| module);
@@ -56,8 +59,17 @@ impl<'t> Header<'t> {
         };
         let reads_own_path =
             setup.iter().find_map(|tree| tree.root().descendants().find(is_own_path));
-        let unique_set_up = reads_own_path.or_else(|| hoisted_from_function(tree));
-        Header { imports, mocks, mocked, environment: environment(tree), unique_set_up }
+        let unique_set_up = reads_own_path
+            .or_else(|| hoisted_from_function(tree))
+            .or(project.varies_by_path.then(|| tree.root()));
+        Header {
+            imports,
+            mocks,
+            mocked,
+            inherited_mocks,
+            environment: environment(tree),
+            unique_set_up,
+        }
     }
 }
 

@@ -44,6 +44,8 @@ pub(crate) struct Collector<'t> {
     pub(super) handles: FxHashMap<ObjectId, Child>,
     /// How often the file had awaited when it first registered something.
     pub(super) first_awaits: Option<u32>,
+    /// How often the defaults of tests have been changed.
+    pub(super) configurations: u32,
     /// The context of the running test.
     pub(crate) context: Value<'t>,
     /// The contexts that inherit their properties, each with its parent.
@@ -91,6 +93,7 @@ impl<'t> Collector<'t> {
             natives: Vec::new(),
             handles: FxHashMap::default(),
             first_awaits: None,
+            configurations: 0,
             context: Value::Undefined,
             prototypes: FxHashMap::default(),
         }
@@ -234,6 +237,10 @@ impl<'t> Host<'t> for Collector<'t> {
             Action::Set(Residue::GLOBAL) => {
                 // The ledger knows a global by its object.
                 ev.plain_global(call.argument(0).as_str()?, call.at);
+                None
+            }
+            Action::Configure => {
+                ev.host.configurations += 1;
                 None
             }
             Action::HoistCode | Action::Run => {

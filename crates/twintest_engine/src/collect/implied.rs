@@ -30,6 +30,12 @@ pub(super) fn on_registering<'t>(
     {
         settings.set_option("callback that registers it", Value::Number(callback.0.into()));
     }
+    if ev.host.configurations > 0 {
+        settings.set_option(
+            "place among the config changes",
+            Value::Number(ev.host.configurations.into()),
+        );
+    }
     if runner.titles_hold_tags {
         let tags = title.text.split_whitespace().filter(|word| word.starts_with('@'));
         for tag in tags.filter_map(|tag| ev.string(tag).as_str()) {

@@ -2,7 +2,9 @@
 
 use std::collections::VecDeque;
 
-use super::value::{Guarded, Op, Shape, Value, Values};
+use rustc_hash::FxHashMap;
+
+use super::value::{Guarded, ObjectId, Op, Shape, Value, Values};
 use super::{Call, EffectKind, Evaluator, Host, builtins};
 use crate::reason::Reason;
 use crate::syntax::Flags;
@@ -85,7 +87,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             }
         }
         let mut callbacks: VecDeque<_> = self.callbacks(call).into();
-        while let Some(callback) = callbacks.pop_front().filter(|_| self.fuel.spend(1)) {
+        while let Some((callback, holder)) = callbacks.pop_front().filter(|_| self.fuel.spend(1)) {
             let Some(function) = self.heap.function(callback).filter(|&it| !self.is_running(it))
             else {
                 continue;
@@ -103,7 +105,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                     _ => ev.term(Op::Argument(index), [term], call.at),
                 });
                 let arguments = arguments.collect();
-                let this = ev.term(Op::Argument(u32::MAX), [term], call.at);
+                let any = || ev.term(Op::Argument(u32::MAX), [term], call.at);
+                let this = holder.map_or_else(any, Value::from);
                 let is_discarded = call.is_discarded;
                 ev.invoke(
                     &Call { this, is_discarded, ..Call::implicit(callback, arguments, call.at) },
@@ -114,15 +117,19 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             let is_inner = |&it: &Value<'t>| {
                 self.heap.function(it).is_some_and(|it| it != function && function.contains(it))
             };
-            callbacks.extend(result.filter(is_inner));
+            let record = result.and_then(|it| self.heap.record(it)).filter(|_| self.mode.observe);
+            let methods = record.into_iter().flat_map(|it| it.properties.values().copied());
+            callbacks
+                .extend(result.into_iter().chain(methods).filter(is_inner).map(|it| (it, None)));
         }
     }
 
-    /// The closures that a call can get at. While observing, that takes in those which its
+    /// The closures that a call can get at, each with the instance that it is a method of. While observing, that takes in those which its
     /// callee was given earlier, such as the handlers of a router.
-    fn callbacks(&mut self, call: &Call<'t>) -> Vec<Value<'t>> {
+    fn callbacks(&mut self, call: &Call<'t>) -> Vec<(Value<'t>, Option<ObjectId>)> {
         let mut pending: Vec<_> =
             call.arguments.iter().rev().filter_map(|it| it.object()).collect();
+        let mut instances = FxHashMap::default();
         let is_closure = self.heap.function(call.callee).is_some();
         pending.extend(call.callee.object().filter(|_| self.mode.observe || is_closure));
         let mut closures = Vec::new();
@@ -136,12 +143,12 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             let is_new = call.at.contains(object.origin)
                 || call.arguments.contains(&id.into())
                 || call.callee == id.into();
-            let is_closure = matches!(object.shape, Shape::Closure { .. });
             if !is_new && (!self.mode.observe || !self.searched.insert(id)) {
                 continue;
             }
             match &object.shape {
-                _ if is_closure => closures.push(id.into()),
+                Shape::Closure { home, .. } => closures
+                    .push((id.into(), home.and_then(|class| instances.get(&class).copied()))),
                 // The callbacks of an earlier link of the same chain have just been run.
                 Shape::Term { op: Op::Call | Op::New, .. }
                     if call.env.is_some() && call.at.contains(object.origin) => {}
@@ -149,6 +156,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 Shape::Record { class: Some(class) } if self.mode.observe => {
                     pending.extend(self.heap.held_by(id));
                     pending.push(*class);
+                    instances.insert(*class, id);
                 }
                 Shape::Class { methods, .. } if self.mode.observe => {
                     pending.extend(methods.values().filter_map(|it| it.object()))

@@ -97,6 +97,10 @@ impl<'t> Fingerprints<'_, 't> {
             let key = module
                 .then(call.method_name().unwrap_or_default())
                 .then(self.finish(&writer).alpha);
+            // With no factory, the project's own `__mocks__` may stand in for a package.
+            let (tree, folder) = (self.resolver.tree(), || self.resolver.root().join("__mocks__"));
+            let has_stand_in = call.arguments().count() == 1 && tree.is_folder(&folder());
+            let key = if has_stand_in { key.then(tree.key(&folder())) } else { key };
             parts.push(Part::at(PartKind::Mock, key, call));
         }
         parts

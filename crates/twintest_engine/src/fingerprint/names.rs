@@ -201,9 +201,13 @@ impl<'t> Walk<'_, '_, 't> {
                 .copied()
                 .filter(|_| self.prints.reflection.is_only_projected(symbol))
         });
-        cell.filter(|cell| cell.is_primitive())
-            .map(|cell| self.prints.write_value(self.out, cell, self.typed, node))
-            .is_some()
+        let Some(cell) = cell else { return false };
+        // Two objects that are written alike in one row are still two.
+        if !cell.is_primitive() {
+            self.out.tagged(Tag::Name, node.text(), node);
+        }
+        self.prints.write_value(self.out, cell, self.typed, node);
+        true
     }
 }
 

@@ -63,6 +63,13 @@ pub(super) fn is_assertion(node: Node<'_>) -> bool {
     node.kind() == Kind::Call && matcher_of(node).is_some()
 }
 
+/// Whether a type is a statement such as `type _ = Expect<Equal<A, B>>`.
+pub(super) fn is_type_assertion(node: Node<'_>) -> bool {
+    let asserts = |name: &str| matches!(name, "Expect" | "Assert" | "AssertTrue" | "ExpectTrue");
+    node.parent().kind() == Kind::Block
+        && node.children().filter_map(Node::symbol).map(Symbol::name).any(asserts)
+}
+
 /// Whether this is `t.assert`, `value.should` or `request.expect`.
 pub(super) fn is_asserting_member(node: Node<'_>) -> bool {
     node.kind() == Kind::Member && crate::runner::asserts(node.text())

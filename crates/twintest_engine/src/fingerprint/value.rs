@@ -244,12 +244,9 @@ fn primitive(value: Value<'_>) -> (Key, Key) {
 /// The call without arguments that a row or argument is or holds, if no declaration names it.
 /// Each `nextId()` or `Math.random()` gives a value of its own.
 pub(super) fn bare_call<'t>(heap: &Heap<'t>, row: Value<'t>) -> Option<ObjectId> {
-    let cells = heap.settled(row).and(row.object()).into_iter().flat_map(|row| heap.held_by(row));
     let is_unnamed = |id: ObjectId| {
         heap[id].binding.is_none_or(|slot| matches!(heap[slot].origin, Origin::Received))
     };
-    row.object()
-        .into_iter()
-        .chain(cells)
+    heap.made_from(row)
         .find(|&id| matches!(heap.term(id.into()), Some((Op::Call, [_]))) && is_unnamed(id))
 }

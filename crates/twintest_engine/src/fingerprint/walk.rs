@@ -14,7 +14,9 @@ use rustc_hash::FxHashMap;
 
 use super::Fingerprints;
 use super::reflection::{Uses, shows_local_names, shows_method_source};
-use super::statements::{is_assertion, may_change_state, returns_a_call, selects_from_literal};
+use super::statements::{
+    is_assertion, is_type_assertion, may_change_state, returns_a_call, selects_from_literal,
+};
 use super::writer::{Seen, Tag, Writer, key_of};
 use crate::eval::Env;
 use crate::key::Key;
@@ -96,7 +98,12 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
             Kind::Specifier => return self.specifier(node),
             Kind::ImportMeta => return self.import_meta(node),
             Kind::This | Kind::Super | Kind::NewTarget => self.receiver(node),
-            Kind::Type if !self.typed => return,
+            Kind::Type if !self.typed => {
+                if is_type_assertion(node) {
+                    self.out.facts.seen |= Seen::TYPE_ASSERTION;
+                }
+                return;
+            }
             Kind::Type | Kind::TypeArguments => return self.types(node),
             Kind::ExpectError => self.out.facts.seen |= Seen::TYPE_ASSERTION,
             Kind::ParameterProperty => return self.branch(head.then(node.text()), node),

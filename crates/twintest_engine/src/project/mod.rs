@@ -46,6 +46,8 @@ pub(crate) struct Project {
     pub auto_resets: AutoResets,
     /// Tests are concurrent unless they say otherwise.
     pub concurrent: bool,
+    /// Its files do not all run under the same settings.
+    pub varies_by_path: bool,
     pub hook_order: HookOrder,
     pub title_style: title::Style,
     pub resetting: Resetting,
@@ -89,6 +91,7 @@ impl Project {
             resolver,
             auto_resets: AutoResets::default(),
             concurrent: false,
+            varies_by_path: false,
             hook_order,
             title_style,
             resetting,

@@ -64,6 +64,8 @@ pub(crate) enum Action {
     Run,
     /// Forgets the modules that have been loaded.
     Unload,
+    /// Changes the defaults of the tests that are declared after it.
+    Configure,
     /// Loads a module.
     Load,
 }
@@ -97,6 +99,7 @@ pub(crate) fn library_action(name: &str) -> Option<Action> {
         "hoisted" => Action::HoistCode,
         "isolateModules" | "isolateModulesAsync" => Action::Run,
         "resetModules" => Action::Unload,
+        "setConfig" | "resetConfig" => Action::Configure,
         "importActual"
         | "importMock"
         | "requireActual"

@@ -17,5 +17,9 @@ pub(crate) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
         _ => None,
     });
     let modules = unique(runners().flat_map(|it| it.modules).copied(), |&it| it);
-    Vocabulary::new(modules, unique(names, |it| it.0))
+    let specifiers = modules.iter().flat_map(|it| [format!("'{it}"), format!("\"{it}")]);
+    Vocabulary::new(
+        specifiers.chain([".mock.calls".to_owned()]).collect(),
+        unique(names, |it| it.0),
+    )
 });

@@ -16,31 +16,32 @@ pub(crate) struct Glance {
 
 /// The words that show a runner at work.
 pub(crate) struct Vocabulary {
-    modules: Vec<&'static str>,
+    /// How many pieces of text show it wherever they stand.
+    signs: usize,
     /// The functions and objects, each with the properties that count. With none, any does.
     names: Vec<(&'static str, Vec<&'static str>)>,
-    /// `modules`, then each of `names` before `(` and before `.`, then `EXPORTS`.
+    /// The signs, then each of `names` before `(` and before `.`, then `EXPORTS`.
     search: AhoCorasick,
 }
 
 impl Vocabulary {
     pub(crate) fn new(
-        modules: Vec<&'static str>,
+        signs: Vec<String>,
         names: Vec<(&'static str, Vec<&'static str>)>,
     ) -> Vocabulary {
         let uses = names.iter().flat_map(|(name, _)| [format!("{name}("), format!("{name}.")]);
-        let words =
-            modules.iter().map(|&it| it.to_owned()).chain(uses).chain(EXPORTS.map(String::from));
+        let count = signs.len();
+        let words = signs.into_iter().chain(uses).chain(EXPORTS.map(String::from));
         let search = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(words);
-        Vocabulary { modules, names, search: search.expect("the words are few and short") }
+        Vocabulary { signs: count, names, search: search.expect("the words are few and short") }
     }
 
     pub(super) fn glance(&self, text: &str) -> Glance {
         let mut glance = Glance::default();
         for found in self.search.find_iter(text) {
             let before = text[..found.start()].bytes().next_back();
-            let Some(index) = found.pattern().as_usize().checked_sub(self.modules.len()) else {
-                glance.names_runner |= matches!(before, Some(b'\'' | b'"'));
+            let Some(index) = found.pattern().as_usize().checked_sub(self.signs) else {
+                glance.names_runner = true;
                 continue;
             };
             let Some((_, properties)) = self.names.get(index / 2) else {

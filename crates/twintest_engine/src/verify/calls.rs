@@ -2,7 +2,8 @@
 
 use super::Alone;
 use super::ledger::{Ledger, Phase, Root, WriteKind};
-use super::place::{Path, Place, places};
+use super::mocks::is_mock;
+use super::place::{Path, Place, key_of, places};
 use crate::collect::doubles_action;
 use crate::eval::{Effect, EffectKind, Heap, ObjectId, Op, Shape, Value, is_builtin, is_mutator};
 use crate::key::Key;
@@ -51,7 +52,7 @@ impl<'t> Ledger<'t> {
         match (method, heap.shape(callee)) {
             (Some((receiver, method)), _) => self.on_method(heap, receiver, method, call),
             (_, Some(Shape::Import { target, name, .. })) => {
-                self.on_imported_call(target.key, Key::of(name), call)
+                self.on_imported_call(target.key, setting(name, call.arguments), call)
             }
             _ => {}
         }
@@ -104,13 +105,13 @@ impl<'t> Ledger<'t> {
             return self.write_for_good(Key::of(call.at.source()), call.at);
         }
         let subject = subject_of(heap, call.callee);
-        let mocks = call.arguments.iter().copied().filter(|&it| self.is_mock(heap, it));
+        let mocks = call.arguments.iter().copied().filter(|&it| is_mock(heap, it));
         let mocks: Vec<_> = match subject {
             Some(subject) if doubles::reads_calls(matcher) => mocks
                 .filter(|_| matcher.ends_with("Before") || matcher.ends_with("After"))
                 .chain([subject])
                 .collect(),
-            Some(subject) if matcher.contains("Snapshot") && self.is_mock(heap, subject) => {
+            Some(subject) if matcher.contains("Snapshot") && is_mock(heap, subject) => {
                 vec![subject]
             }
             _ => return,
@@ -128,7 +129,10 @@ impl<'t> Ledger<'t> {
                 .held_by(argument)
                 .filter(|&it| !call.contains(heap[it].origin) || is_inside(heap[it].origin));
             held.for_each(|it| self.write_argument(heap, it, call));
-        } else if object.is_data() || self.is_imported_container(&object.shape) {
+        } else if object.is_data()
+            || is_element(heap, argument)
+            || self.is_imported_container(&object.shape)
+        {
             self.write_place(
                 heap,
                 &Place { object: argument, path: Path::new() },
@@ -178,10 +182,15 @@ impl<'t> Ledger<'t> {
         };
         let resets =
             self.is_reset(method) && is_statement(call.at) && call.is_certain && places.len() == 1;
-        for place in places.into_iter().filter(is_state) {
+        // `removeItem('a')` leaves what `setItem('b', ..)` did.
+        let is_keyed = method.ends_with("Item") || method.ends_with("Attribute");
+        let key = call.arguments.first().filter(|it| is_keyed && it.as_str().is_some());
+        for mut place in places.into_iter().filter(is_state) {
+            let has_key = key.is_some() && matches!(heap[place.object].shape, Shape::Global(_));
+            place.path.extend(key.filter(|_| has_key).map(|&it| key_of(it)));
             let (object, root) = (&heap[place.object], Root::Object(place.object));
             if resets {
-                self.reset(root, |it| method != "clear" || it.is_under(&place.path));
+                self.reset(root, |it| method != "clear" && !has_key || it.is_under(&place.path));
                 if let Shape::Import { target, .. } = &object.shape {
                     self.reset(Root::Module(target.key), |_| true);
                 }
@@ -200,10 +209,16 @@ impl<'t> Ledger<'t> {
                 || matches!(method, "test" | "exec") && keeps_position(heap, receiver)
             {
                 self.read(root, |it| object.foreign && it.kind == WriteKind::Certain);
+                // Any code may read `process.argv`.
+                if heap.global_name(place.object.into()) == Some("process") {
+                    let target = (Some(place.object), &place.path[..]);
+                    self.write(Root::Ambient, WriteKind::Certain, target, call.at, false);
+                }
                 self.write_place(heap, &place, WriteKind::Certain, call.at, false);
             } else if call.is_discarded
                 && !heap.is_builtin_callee(call.callee)
                 && !matches!(method, "then" | "catch" | "finally" | "forEach")
+                && !only_asks(&object.shape, method, call.at)
             {
                 self.write_place(heap, &place, WriteKind::Presumed, call.at, false);
             }
@@ -214,9 +229,12 @@ impl<'t> Ledger<'t> {
     pub(super) fn reset_modules_ahead(&mut self, heap: &Heap<'t>, effects: &[Effect<'t>]) {
         for effect in effects {
             let EffectKind::Call { term, discarded } = effect.kind else { continue };
-            match heap.term(term).and_then(|(_, operands)| heap.shape(operands[0])) {
+            let Some((_, [callee, arguments @ ..])) = heap.term(term) else { continue };
+            match heap.shape(*callee) {
                 Some(Shape::Import { target, name, .. }) if discarded && effect.guard.is_none() => {
-                    self.reset(Root::Module(target.key), |it| it.path[..] == [Key::of(name)]);
+                    self.reset(Root::Module(target.key), |it| {
+                        it.path[..] == [setting(name, arguments)]
+                    });
                 }
                 Some(Shape::Import { .. }) => break,
                 _ => {}
@@ -244,6 +262,14 @@ impl<'t> Ledger<'t> {
     }
 }
 
+/// What a call of an imported function sets. In `setFlag('a', true)`, the name counts too.
+fn setting(function: &str, arguments: &[Value<'_>]) -> Key {
+    match arguments {
+        [Value::String(name), _, ..] => Key::of(function).then(*name),
+        _ => Key::of(function),
+    }
+}
+
 /// Whether a call is made for its effect: discarded, or all that a callback does.
 pub(super) fn is_statement(call: Node<'_>) -> bool {
     call.is_discarded() || call.is_only_result()
@@ -263,6 +289,21 @@ pub(super) fn library_of<'t>(heap: &Heap<'t>, value: Value<'t>) -> &'t str {
 /// The `x` of `expect(x).not.matcher`.
 pub(super) fn subject_of<'t>(heap: &Heap<'t>, matcher: Value<'t>) -> Option<Value<'t>> {
     heap.term(heap.access_root(matcher))?.1.get(1).copied()
+}
+
+fn is_element(heap: &Heap<'_>, value: ObjectId) -> bool {
+    matches!(heap.term(value.into()), Some((Op::Call, &[callee, ..])) if heap.method(callee).is_some_and(|it| it.1 == "createElement"))
+}
+
+/// Whether a call on a package is made for its result, though nothing is seen to use that:
+/// `() => HttpResponse.json(data)`, or `await screen.findByText('ok')`.
+fn only_asks(shape: &Shape<'_>, method: &str, call: Node<'_>) -> bool {
+    let is_query =
+        ["find", "get", "query"].iter().any(|it| method.starts_with(it)) && method.contains("By");
+    let is_made =
+        matches!(shape, Shape::Import { name, .. } if name.starts_with(char::is_uppercase));
+    matches!(shape, Shape::Import { target, .. } if target.file.is_none())
+        && (is_query || is_made && call.is_returned())
 }
 
 fn is_written_as_assertion(node: Node<'_>) -> bool {

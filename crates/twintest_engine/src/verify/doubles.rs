@@ -5,9 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Alone;
 use super::calls::Invocation;
 use super::ledger::{Ledger, Phase, Root, Write, WriteKind};
+use super::mocks::is_mock;
 use super::place::{Path, Place, key_of, places};
-use crate::collect::{Collector, doubles_action, mock_behind};
-use crate::eval::{Heap, ObjectId, Shape, Value};
+use crate::collect::{Collector, mock_behind};
+use crate::eval::{Heap, ObjectId, Value};
 use crate::key::Key;
 use crate::project::AutoResets;
 use crate::runner::doubles::{Action, Resetting, Residue, written_action};
@@ -55,6 +56,10 @@ impl Blanks {
 }
 
 impl Calls {
+    pub(super) fn is_spy(&self, place: &Place) -> bool {
+        self.spies.contains(place)
+    }
+
     pub(super) fn note_use(&mut self, object: ObjectId) {
         self.named.push(object);
     }
@@ -73,11 +78,6 @@ fn is_private(heap: &Heap<'_>, mock: ObjectId) -> bool {
     heap[mock].origin.owner().0.kind() != Kind::Program && !is_shared_with_imports(heap, mock)
 }
 
-/// Node keeps the methods of a mock on its `mock`.
-fn owner<'t>(heap: &Heap<'t>, value: Value<'t>) -> Value<'t> {
-    heap.method(value).filter(|(_, name)| *name == "mock").map_or(value, |(mock, _)| mock)
-}
-
 fn is_double(write: &Write<'_>, residue: Residue) -> bool {
     matches!(write.kind, WriteKind::Double(it) if residue.contains(it))
 }
@@ -92,37 +92,19 @@ impl<'t> Ledger<'t> {
         self.clock += 1;
         if !self.run.is_test() && self.run.phase != Phase::After {
             self.calls.set_up = self.clock;
-        } else if self.run.phase != Phase::After || self.is_mock(heap, callee) {
+        } else if self.run.phase != Phase::After || is_mock(heap, callee) {
             self.calls.now = self.clock;
         }
     }
 
-    /// Whether `callee` is a mock, a spy, or an export of a module that is mocked automatically.
-    pub(super) fn calls_mock(&self, heap: &Heap<'t>, callee: Value<'t>, at: Node<'t>) -> bool {
-        let is_mocked = |place: &Place| {
-            self.calls.spies.contains(place)
-                || matches!(&heap[place.object].shape, Shape::Import { target, .. } if self.automatic_mocks.contains(&target.key))
-        };
-        self.is_mock(heap, callee) || places(heap, callee, at).iter().any(is_mocked)
-    }
-
     /// A new mock has been put in `place`.
     pub(super) fn note_new_mock(&mut self, heap: &Heap<'t>, place: Place, value: Value<'t>) {
-        if self.is_mock(heap, value)
+        if is_mock(heap, value)
             && mock_behind(heap, value).object().is_some_and(|it| self.owns(heap, it))
         {
             self.clock += 1;
             self.calls.cleared.insert(place, self.clock);
         }
-    }
-
-    pub(super) fn is_mock(&self, heap: &Heap<'t>, value: Value<'t>) -> bool {
-        let callee =
-            heap.term(mock_behind(heap, value)).and_then(|(_, operands)| operands.first().copied());
-        matches!(
-            callee.and_then(|it| doubles_action(heap, it)),
-            Some(Action::Make | Action::Set(Residue::SPY))
-        )
     }
 
     /// A mock whose values were queued outside the tests has used some up if this test used it.
@@ -158,7 +140,7 @@ impl<'t> Ledger<'t> {
     pub(super) fn read_calls(&mut self, heap: &Heap<'t>, mock: Value<'t>, at: Node<'t>) {
         // `expect.poll(() => mock)` may give any mock.
         let is_any = heap.function(mock).is_some_and(|it| at.contains(it));
-        for place in places(heap, owner(heap, mock), at) {
+        for place in self.mock_places(heap, mock, at) {
             if self.owns(heap, place.object) && !is_any {
                 continue;
             }
@@ -201,7 +183,6 @@ impl<'t> Ledger<'t> {
         // What is not hoisted replaces the module from here on.
         let action =
             if action == Action::HoistModule { Action::Set(Residue::MODULE) } else { action };
-        let receiver = owner(heap, receiver);
         self.blank(action, at);
         if let (Action::Set(Residue::GLOBAL), &[Value::String(name), value], true) =
             (action, call.arguments, is_certain)
@@ -210,7 +191,12 @@ impl<'t> Ledger<'t> {
             self.note_new_mock(heap, Place { object, path: Path::new() }, value);
         }
         match action {
-            Action::Unload => self.write_for_good(Key::of("modules"), at),
+            // Whatever loads a module next does so under the state of that moment.
+            Action::Unload => {
+                let (kind, path) = (WriteKind::Double(Residue::MODULE), [Key::of("all modules")]);
+                self.reset(Root::Ambient, |it| is_certain && it.path[..] == path);
+                self.write(Root::Ambient, kind, (None, &path), at, self.run.phase == Phase::After);
+            }
             Action::UndoAll(residue) if is_certain => self.undo_all(residue, Some(at)),
             Action::RestoreSpies if is_certain => self.restore_spies(Some(at)),
             Action::Set(residue) | Action::Add(residue) | Action::Undo(residue)
@@ -237,11 +223,19 @@ impl<'t> Ledger<'t> {
                 }
             }
             Action::Set(residue) | Action::Add(residue) | Action::Undo(residue) => {
-                let places =
-                    places(heap, if residue == Residue::SPY { call.term } else { receiver }, at);
+                let mock = if residue == Residue::SPY { call.term } else { receiver };
+                if residue == Residue::SPY {
+                    let own =
+                        places(heap, mock, at).into_iter().filter(|it| self.owns(heap, it.object));
+                    self.calls.spies.extend(own.collect::<Vec<_>>());
+                }
+                let places = self.mock_places(heap, mock, at);
                 let is_certain = is_certain && places.len() == 1;
                 for place in places {
-                    if self.owns(heap, place.object) {
+                    // Spying on a mock gives that mock.
+                    let is_idle =
+                        action == Action::Set(Residue::SPY) && self.holds_mock(heap, &place);
+                    if self.owns(heap, place.object) || is_idle {
                         continue;
                     }
                     let mut residue = residue;

@@ -94,7 +94,15 @@ impl<'t> Ledger<'t> {
             return;
         }
         match (slot, heap.method(value).filter(|_| at.kind() != Kind::This)) {
-            (Some(slot), _) => self.read(Root::Slot(slot), |_| true),
+            (Some(slot), saved) => {
+                self.read(Root::Slot(slot), |_| true);
+                // `const { calls } = log.mock` is kept up to date.
+                if let Some((record, _)) =
+                    saved.filter(|it| heap.method(it.0).is_some_and(|it| it.1 == "mock"))
+                {
+                    self.read_calls(heap, record, at);
+                }
+            }
             (None, Some((object, name))) => {
                 return self.on_property_read(heap, value, object, name, at);
             }

@@ -23,6 +23,7 @@ pub(super) struct Ledger<'t> {
     pub(super) runner: &'static Runner,
     pub(super) modules: &'t Modules,
     pub(super) blanks: Blanks,
+    pub(super) mocked: FxHashSet<Key>,
     /// The modules that are mocked without a factory.
     pub(super) automatic_mocks: Vec<Key>,
     /// What nothing undoes and doing again does not add to. Every later test reads it.
@@ -154,6 +155,7 @@ impl<'t> Ledger<'t> {
             runner: collector.runner,
             modules,
             blanks: Blanks::new(collector),
+            mocked: collector.header.mocked.clone(),
             automatic_mocks: collector
                 .header
                 .mocks

@@ -12,6 +12,7 @@ mod calls;
 mod doubles;
 mod effects;
 mod ledger;
+mod mocks;
 mod place;
 mod set_up;
 mod stores;
@@ -120,10 +121,11 @@ impl<'t> Run<'_, 't> {
             self.ledger.apply(&self.ev.heap, &effects, Phase::Collection);
             self.note_handed_out(&effects);
         }
-        let mocks = self.ev.host.header.mocks.iter();
-        let factories: Vec<_> = mocks.filter_map(|(_, call)| call.arguments().nth(1)).collect();
-        let Some(env) = self.ev.host.env else { return };
+        let header = &self.ev.host.header;
+        let mocks = header.inherited_mocks.iter().chain(header.mocks.iter().map(|(_, call)| call));
+        let factories: Vec<_> = mocks.filter_map(|call| call.arguments().nth(1)).collect();
         for factory in factories {
+            let env = self.ev.load(factory.tree);
             let callback = self.ev.eval(factory, env);
             let (module, effects) = self.survey(callback, Values::new(), factory);
             self.ledger.apply(&self.ev.heap, &effects, Phase::Collection);
@@ -154,9 +156,10 @@ impl<'t> Run<'_, 't> {
         // What it does to its own variables and to packages concerns no test.
         let heap = &self.ev.heap;
         let is_older = |value: Value<'t>| {
-            value
-                .object()
-                .is_some_and(|id| Value::from(id) != imported_code && !at.contains(heap[id].origin))
+            value.object().is_some_and(|id| {
+                let is_kept = Some(id) < imported_code.object() && heap[id].is_data();
+                is_kept || value != imported_code && !at.contains(heap[id].origin)
+            })
         };
         effects.retain(|effect| {
             effect.guard.is_some()

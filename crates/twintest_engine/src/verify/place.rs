@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use crate::collect::{doubles_action, mock_behind};
-use crate::eval::{Heap, ObjectId, Op, Value};
+use crate::eval::{Heap, ObjectId, Op, Shape, Value};
 use crate::key::Key;
 use crate::runner::doubles::{Action, Residue};
 use crate::syntax::Node;
@@ -28,11 +28,20 @@ pub(super) fn key_of(key: Value<'_>) -> Key {
 }
 
 /// Whether a method gives its receiver, a part of it, or one of the values that it holds.
-fn picks(method: &str) -> bool {
-    matches!(
-        method,
-        "subarray" | "at" | "find" | "findLast" | "get" | "pop" | "shift" | "sort" | "reverse"
-    )
+fn picks<'t>(heap: &Heap<'t>, receiver: Value<'t>, method: &str, arguments: &[Value<'t>]) -> bool {
+    let root = heap.get(heap.access_root(receiver));
+    let is_known = root.is_some_and(|it| !it.is_external());
+    match method {
+        "subarray" | "at" | "pop" | "shift" | "sort" | "reverse" => is_known,
+        "get" => {
+            is_known
+                || matches!(heap.shape(receiver), Some(Shape::Import { target, .. }) if target.file.is_some())
+        }
+        "find" | "findLast" => {
+            is_known || arguments.first().is_some_and(|&it| heap.function(it).is_some())
+        }
+        _ => matches!(method, "getState" | "getInstance"),
+    }
 }
 
 fn finds_element(method: &str) -> bool {
@@ -47,6 +56,7 @@ fn copies(method: &str) -> bool {
             | "filter"
             | "concat"
             | "flat"
+            | "flatMap"
             | "toSorted"
             | "toReversed"
             | "values"
@@ -132,12 +142,7 @@ pub(super) fn places<'t>(heap: &Heap<'t>, value: Value<'t>, at: Node<'t>) -> Sma
                     (Some((receiver, name)), _) if copies(name) => {
                         (!path.is_empty()).then_some((receiver, None))
                     }
-                    (Some((receiver, name)), _)
-                        if picks(name)
-                            && heap
-                                .get(heap.access_root(receiver))
-                                .is_some_and(|it| !it.is_external()) =>
-                    {
+                    (Some((receiver, name)), _) if picks(heap, receiver, name, arguments) => {
                         Some((receiver, Some(ANY)))
                     }
                     (Some((receiver, _)), _)

@@ -5,7 +5,8 @@ use rustc_hash::FxHashSet;
 
 use super::ledger::{Ledger, Phase, Root, Write, WriteKind};
 use super::place::{ANY, Place, key_of, places};
-use crate::eval::{Heap, Value};
+use crate::eval::{Heap, Op, Value};
+use crate::key::Key;
 use crate::syntax::{Kind, Node};
 
 #[derive(Clone, Copy)]
@@ -42,7 +43,9 @@ impl<'t> Ledger<'t> {
         }
         // What was found in the document is taken to be in the part that is emptied.
         let is_replaced = |it: &Write<'t>| {
-            it.is_under(&place.path)
+            let is_attribute =
+                || it.path.get(place.path.len()).is_some_and(|&key| is_attribute(key));
+            it.is_under(&place.path) && !(empties && is_document && is_attribute())
                 || empties && is_document && it.path.first().is_none_or(|&it| it == ANY)
         };
         if value.is_some_and(|it| self.holds_context(heap, it)) && heap[place.object].is_external()
@@ -58,10 +61,19 @@ impl<'t> Ledger<'t> {
         if !heap[place.object].is_external() {
             return self.write_place(heap, &place, WriteKind::Certain, at, repeats);
         }
+        let is_on_object =
+            |it: &Write<'t>| it.object == Some(place.object) && it.kind == WriteKind::Certain;
+        let is_original = value.is_some_and(|it| places(heap, it, at).contains(&place));
+        // Putting an object back where it still is undoes nothing that was written inside it.
+        if is_original
+            && !self.ambient().any(|it| is_on_object(it) && place.path.starts_with(&it.path))
+        {
+            return;
+        }
+        let keeps_contents =
+            !is_original && value.is_some_and(|it| self.is_stale(heap, it, &place, at));
         let is_same = |it: &Write<'t>| {
-            it.object == Some(place.object)
-                && it.kind == WriteKind::Certain
-                && (is_replaced(it) || it.path == place.path)
+            is_on_object(it) && (is_replaced(it) && !keeps_contents || it.path == place.path)
         };
         let first_write = self.own_ambient_write(is_same);
         let puts_back = first_write.is_some_and(|first| {
@@ -70,14 +82,14 @@ impl<'t> Ledger<'t> {
         });
         if self.run.phase == Phase::After && !empties || self.run.phase == Phase::Body && puts_back
         {
-            let is_literal = is_assigned && at.parts::<2>()[1].kind().is_literal();
+            let is_literal = value.is_some_and(|it| it.is_primitive() && it != Value::Undefined);
             // With nothing to put back it sets a value, which the first test did not see.
             if !self.undo(Some(at), is_same) && is_literal {
                 self.write_place(heap, &place, WriteKind::Certain, at, true);
             }
             return;
         }
-        if is_certain {
+        if is_certain && (is_assigned || value.is_none()) {
             self.reset(Root::Ambient, is_same);
         }
         if self.run.phase != Phase::After {
@@ -89,6 +101,20 @@ impl<'t> Ledger<'t> {
                 false,
             );
         }
+    }
+
+    /// Whether a hook sets `place` up with a value that may hold what earlier tests wrote there.
+    fn is_stale(&self, heap: &Heap<'t>, value: Value<'t>, place: &Place, at: Node<'t>) -> bool {
+        let copies_place = |&gap: &Value<'t>| match heap.term(gap) {
+            Some((Op::Spread, &[source @ Value::Object(read)])) => {
+                self.owns(heap, read) && places(heap, source, at).contains(place)
+            }
+            _ => false,
+        };
+        self.run.phase == Phase::Before
+            && value
+                .object()
+                .is_some_and(|id| !self.owns(heap, id) || heap[id].history.iter().any(copies_place))
     }
 
     /// A write through an unknown key may be to anything that the object holds.
@@ -113,6 +139,11 @@ impl<'t> Ledger<'t> {
             self.write(Root::Object(place.object), kind, (None, &place.path), at, repeats);
         }
     }
+}
+
+/// Emptying an element leaves these as they are.
+fn is_attribute(key: Key) -> bool {
+    ["classList", "className", "dataset", "style"].map(Key::of).contains(&key)
 }
 
 /// Whether `store` is one side of `if (saved === undefined) delete x; else x = saved`.

@@ -115,10 +115,14 @@ impl Definition {
         let origin = context.tree().key(&self.origin).then(self.index as u64);
         let is_unknown = |setting| items(get(&self.config, setting)).contains(&Data::Unknown);
         let hides_setup = is_unknown("test.setupFiles") || is_unknown("test.globalSetup");
+        let is_env_file = |name: &[u8]| name.starts_with(b".env") && !name.ends_with(b"example");
+        let listing = context.tree().list(root);
+        let has_env_file = listing.entries.iter().any(|it| is_env_file(it.name.as_encoded_bytes()));
         let key = (reader.key(context.tree(), root, NOT_IN_KEY, origin))
             .then(keys(&setup))
             .then(keys(&global_setup))
             .then(if hides_setup { origin } else { Key::default() })
+            .then(if has_env_file { context.tree().key(root) } else { Key::default() })
             .then(u64::from(major));
 
         let may_have_globals = reader.is_open("test") || is_unknown("test.globals");
@@ -141,6 +145,7 @@ impl Definition {
             // Taking tests to overlap can only hide a duplicate.
             concurrent: (reader.flag("test.sequence.concurrent"))
                 .unwrap_or(is_unknown("test.sequence.concurrent")),
+            varies_by_path: !items(get(&self.config, "test.environmentMatchGlobs")).is_empty(),
             hook_order: match reader.text("test.sequence.hooks") {
                 Some("stack") => HookOrder::Stack,
                 Some("list") => HookOrder::AsWritten,
