@@ -101,10 +101,10 @@ pub(super) fn module_mocks<'t>(
     project: &Project,
 ) -> impl Iterator<Item = (Key, Node<'t>)> {
     let runner = Runner::of(project.runner);
-    let words = if runner.hoisting.from_anywhere { &["mock"][..] } else { &["mock", "Mock"] };
-    let may_mock =
-        words.iter().any(|word| memmem::find(tree.text.as_bytes(), word.as_bytes()).is_some());
-    let nodes = tree.root().descendants().take(if may_mock { usize::MAX } else { 0 });
+    let last = last_mock(tree.text.as_bytes(), runner);
+    let nodes = tree.root().descendants().take(if last.is_some() { usize::MAX } else { 0 });
+    let calls = nodes.filter(|node| node.kind() == Kind::Call);
+    let calls = calls.take_while(move |call| Some(call.span().start as usize) < last);
     let is_mock = move |call: &Node| match call
         .method_name()
         .and_then(|name| doubles::method_action(call.first(), name))
@@ -114,7 +114,7 @@ pub(super) fn module_mocks<'t>(
         }
         _ => false,
     };
-    nodes.filter(|node| node.kind() == Kind::Call).filter(is_mock).filter_map(|call| {
+    calls.filter(is_mock).filter_map(|call| {
         let target = call.arguments().next()?;
         let specifier = target
             .descendants()
@@ -125,6 +125,16 @@ pub(super) fn module_mocks<'t>(
         };
         Some((module, call))
     })
+}
+
+/// Where the last call that replaces a module may be named. It is nearly always near the top.
+fn last_mock(text: &[u8], runner: &Runner) -> Option<usize> {
+    if !runner.hoisting.from_anywhere {
+        return memmem::find_iter(text, b"ock").last();
+    }
+    // Not `mockReturnValue`, nor `mock.calls`.
+    let goes_on = |next: &u8| next.is_ascii_alphabetic() || *next == b'.';
+    memmem::find_iter(text, b"mock").filter(|at| !text.get(at + 4).is_some_and(goes_on)).last()
 }
 
 fn environment(tree: &Tree) -> Vec<&str> {

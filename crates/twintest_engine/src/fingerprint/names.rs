@@ -53,6 +53,7 @@ impl<'t> Walk<'_, '_, 't> {
         is_callable
     }
 
+    #[inline(never)]
     fn number(&mut self, symbol: Symbol<'t>) {
         let Locals { known, walk, count } = &mut self.prints.locals;
         let is_callable = symbol.callable().is_some();
@@ -61,6 +62,7 @@ impl<'t> Walk<'_, '_, 't> {
         self.out.facts.seen |= Seen::of_name(symbol.name());
     }
 
+    #[inline]
     pub(super) fn name(&mut self, node: Node<'t>) {
         let Some(symbol) = node.symbol() else { return };
         if let Some(&initializer) = self.inlined.and_then(|inlined| inlined.get(&symbol)) {
@@ -98,6 +100,7 @@ impl<'t> Walk<'_, '_, 't> {
     }
 
     /// Returns the function or class that it holds.
+    #[inline(never)]
     fn outer(&mut self, symbol: Symbol<'t>, at: Node<'t>) -> Option<Node<'t>> {
         let heap = self.prints.heap;
         self.out.facts.seen |= Seen::of_name(symbol.name());
@@ -184,6 +187,7 @@ impl<'t> Walk<'_, '_, 't> {
         symbol.is_some_and(|symbol| self.outer_member(symbol, node))
     }
 
+    #[inline(never)]
     fn outer_member(&mut self, symbol: Symbol<'t>, node: Node<'t>) -> bool {
         if let Some((specifier, name)) = symbol.import() {
             if name == "*" {

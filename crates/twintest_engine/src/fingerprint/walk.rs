@@ -63,97 +63,115 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
         }
     }
 
-    /// Most nodes are leaves, so this only picks a function, and is part of each loop over children.
+    /// Writes a node and all that is in it.
+    pub(super) fn node(&mut self, top: Node<'t>) {
+        // A loop, since a call for each node would cost as much as hashing it.
+        let mut node = top;
+        loop {
+            if let Some(head) = self.open(node) {
+                self.out.token(head, node);
+                if let Some(child) = node.children_with_trivia().next() {
+                    node = child;
+                    continue;
+                }
+                self.out.end(node);
+            }
+            node = loop {
+                if node == top {
+                    return;
+                }
+                if let Some(sibling) = node.next_with_trivia() {
+                    break sibling;
+                }
+                node = node.parent();
+                self.out.end(node);
+            };
+        }
+    }
+
+    /// Writes a node whole, or returns the token that its children follow.
     #[inline(always)]
-    pub(super) fn node(&mut self, node: Node<'t>) {
+    fn open(&mut self, node: Node<'t>) -> Option<Key> {
         match node.kind() {
             Kind::Identifier | Kind::Binding | Kind::Private => self.name(node),
-            Kind::String
-            | Kind::BigInt
-            | Kind::Regex
-            | Kind::Key
-            | Kind::Quasi
-            | Kind::Directive => self.text(node),
-            Kind::Member => self.member(node),
-            Kind::Call | Kind::DynamicImport => self.call(node),
+            Kind::Global => self.global(node),
+            Kind::String | Kind::BigInt | Kind::Regex => {
+                self.out.literal(head(node), Key::of(node.bytes()), node)
+            }
+            Kind::Undefined | Kind::Null | Kind::Boolean | Kind::Number => {
+                self.out.literal(head(node), Key(node.bits()), node)
+            }
+            Kind::Key | Kind::Quasi | Kind::Directive => {
+                self.out.token(head(node).then(Key::of(node.bytes())), node)
+            }
+            Kind::Member => return (!self.resolved_member(node)).then(|| self.member(node)),
+            Kind::Call | Kind::DynamicImport => match path_argument(node) {
+                Some(path) => self.call_with_path(node, path),
+                None => {
+                    self.note_event(node);
+                    return Some(head(node));
+                }
+            },
             Kind::Statement
             | Kind::Block
             | Kind::Array
             | Kind::Object
             | Kind::Property(_)
             | Kind::Parameters
-            | Kind::Empty => self.branch(head(node), node),
-            _ => self.other(node),
+            | Kind::Empty => return Some(head(node)),
+            _ => return self.open_rarer(node),
         }
+        None
     }
 
-    fn other(&mut self, node: Node<'t>) {
+    fn open_rarer(&mut self, node: Node<'t>) -> Option<Key> {
         let (kind, head) = (node.kind(), head(node));
         match kind {
-            Kind::Global => return self.global(node),
-            Kind::Undefined | Kind::Null | Kind::Boolean | Kind::Number => {
-                return self.out.literal(head, Key(node.bits()), node);
-            }
-            Kind::Break | Kind::Continue => return self.out.token(head.then(node.bits()), node),
-            Kind::Specifier => return self.specifier(node),
-            Kind::ImportMeta => return self.import_meta(node),
-            Kind::This | Kind::Super | Kind::NewTarget => self.receiver(node),
+            Kind::Break | Kind::Continue => self.out.token(head.then(node.bits()), node),
+            Kind::Specifier => self.specifier(node),
+            Kind::ImportMeta => self.import_meta(node),
             Kind::Type if !self.typed => {
                 if is_type_assertion(node) {
                     self.out.facts.seen |= Seen::TYPE_ASSERTION;
                 }
-                return;
             }
-            Kind::Type | Kind::TypeArguments => return self.types(node),
+            Kind::Type | Kind::TypeArguments => self.types(node),
+            Kind::Declaration(_) => self.declaration(head, node),
+            Kind::Declarator => self.declarator(node),
+            Kind::ParameterProperty => return Some(head.then(node.text())),
+            _ => {
+                self.note(node);
+                let is_compiled = matches!(kind, Kind::Class | Kind::Jsx);
+                return Some(if is_compiled {
+                    head.then(self.prints.compiler_key(node))
+                } else {
+                    head
+                });
+            }
+        }
+        None
+    }
+
+    /// What a node tells besides its own token.
+    #[inline]
+    fn note(&mut self, node: Node<'t>) {
+        match node.kind() {
+            Kind::This | Kind::Super | Kind::NewTarget => self.receiver(node),
+            Kind::Function | Kind::Class => self.prints.write_definition(self.out, node),
             Kind::ExpectError => self.out.facts.seen |= Seen::TYPE_ASSERTION,
-            Kind::ParameterProperty => return self.branch(head.then(node.text()), node),
-            Kind::Declaration(_) => return self.declaration(head, node),
-            Kind::Declarator => return self.declarator(node),
-            Kind::Function => self.prints.write_definition(self.out, node),
-            Kind::Class => {
-                self.prints.write_definition(self.out, node);
-                return self.compiled(head, node);
-            }
-            Kind::Jsx => {
-                self.note_event(node);
-                return self.compiled(head, node);
-            }
             Kind::Yield => self.out.facts.seen |= Seen::WRITE,
             Kind::Await | Kind::If | Kind::Try | Kind::Return | Kind::Throw => {
                 self.out.facts.seen |= Seen::EVENT
             }
-            _ if kind.is_invocation() || kind.is_write() || kind.is_loop() => self.note_event(node),
+            kind if kind.is_invocation() || kind.is_write() || kind.is_loop() => {
+                self.note_event(node)
+            }
             _ => {}
         }
-        self.branch(head, node);
     }
 
-    fn branch(&mut self, head: Key, node: Node<'t>) {
-        self.out.token(head, node);
-        for child in node.children_with_trivia() {
-            self.node(child);
-        }
-        self.out.end(node);
-    }
-
-    fn compiled(&mut self, head: Key, node: Node<'t>) {
-        let compiler = self.prints.compiler_key(node);
-        self.branch(head.then(compiler), node);
-    }
-
-    fn text(&mut self, node: Node<'t>) {
-        let (head, text) = (head(node), Key::of(node.bytes()));
-        if node.kind().is_literal() {
-            self.out.literal(head, text, node);
-        } else {
-            self.out.token(head.then(text), node);
-        }
-    }
-
-    fn member(&mut self, node: Node<'t>) {
-        if self.resolved_member(node) {
-            return;
-        }
+    #[inline]
+    fn member(&mut self, node: Node<'t>) -> Key {
         let name = node.text();
         if shows_method_source(node) {
             self.prints.suspect_reflection(self.out, Uses::SOURCE, node, node);
@@ -165,17 +183,7 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
             self.out.facts.seen |= Seen::WRITE;
         }
         self.out.facts.seen |= Seen::of_name(name);
-        self.branch(head(node).then(name), node);
-    }
-
-    fn call(&mut self, node: Node<'t>) {
-        match path_argument(node) {
-            Some(path) => self.call_with_path(node, path),
-            None => {
-                self.note_event(node);
-                self.branch(head(node), node);
-            }
-        }
+        head(node).then(name)
     }
 
     #[inline]

@@ -120,6 +120,12 @@ impl<'t> Node<'t> {
         self.children_with_trivia().filter(|child| !child.kind().is_trivia())
     }
 
+    /// The next child of its parent.
+    #[inline]
+    pub(crate) fn next_with_trivia(self) -> Option<Node<'t>> {
+        (self.data.end < self.parent().data.end).then(|| self.at(self.data.end))
+    }
+
     /// The first `N` children, which its kind guarantees.
     #[inline]
     pub(crate) fn parts<const N: usize>(self) -> [Node<'t>; N] {
