@@ -273,6 +273,31 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         })
     }
 
+    /// The few results of calls in a list that nothing has changed, such as mocks that a hook clears in turn.
+    /// An observer may go through these one by one.
+    pub(super) fn listed_objects(&self, list: Value<'t>) -> Option<Vec<Value<'t>>> {
+        const MOST: usize = 32;
+        let heap = &self.heap;
+        let is_values = |callee| {
+            heap.method(callee).is_some_and(|(it, name)| {
+                (heap.global_name(it), name) == (Some("Object"), "values")
+            })
+        };
+        let (holder, values) = match heap.term(list) {
+            Some((Op::Call, &[callee, record])) if is_values(callee) => {
+                let record = heap.record(record).filter(|it| it.size() <= MOST)?;
+                (record, record.properties.values().copied().collect())
+            }
+            _ => (heap.get(list)?, heap.array(list).filter(|it| it.len() <= MOST)?.to_vec()),
+        };
+        let is_plain = |&it: &Value<'t>| matches!(heap.term(it), Some((Op::Call, _)));
+        (self.mode.observe
+            && holder.changes == 0
+            && !values.is_empty()
+            && values.iter().all(is_plain))
+        .then_some(values)
+    }
+
     /// The elements of an array that has all of them for certain.
     pub(crate) fn certain_elements(&mut self, array: Value<'t>) -> Option<Vec<Value<'t>>> {
         let array = self.known(array);

@@ -78,11 +78,9 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         match parent.kind() {
             Kind::Return => self.activations.last().is_some_and(|it| it.is_discarded),
             Kind::Await | Kind::Chain => self.is_discarded(parent),
-            Kind::Array if parent.parent().kind() == Kind::Call => {
-                parent.parent().chain_root().external_name() == Some("Promise")
-                    && self.is_discarded(parent.parent())
-            }
-            _ => expression.is_discarded(),
+            _ => expression
+                .gathering()
+                .map_or_else(|| expression.is_discarded(), |it| self.is_discarded(it)),
         }
     }
 

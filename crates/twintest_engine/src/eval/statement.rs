@@ -325,6 +325,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 .after(|it| it == Jump { target: node, kind: JumpKind::Continue })
         };
         let values = match node.kind() {
+            Kind::ForOf if self.mode.survey => self.listed_objects(source),
             _ if self.mode.survey => None,
             Kind::ForOf => self.elements(source, node),
             _ => {
@@ -335,6 +336,11 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         };
         let Some(values) = values else {
             let op = if node.kind() == Kind::ForOf { Op::Element } else { Op::Argument(0) };
+            if let Some(stream) =
+                source.object().filter(|_| self.mode.observe && node.is(Flags::ASYNC))
+            {
+                self.heap[stream].is_iterator |= self.heap.is_symbolic(source);
+            }
             let any = self.term(op, [source], node);
             return self.survey(node, outer, |ev| turn(ev, any));
         };

@@ -29,7 +29,13 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 .filter(|(op, _)| *op == Op::Index)
                 .and_then(|(_, it)| self.heap.method(it[1]));
             let is_by_symbol = key.is_some_and(|(_, name)| name.ends_with("terator"));
+            let has_body = call.is_new
+                && matches!(
+                    self.heap.global_name(call.callee),
+                    Some("Response" | "ReadableStream")
+                );
             self.heap[id].is_iterator = generator
+                || has_body
                 || is_by_symbol
                 || method.is_some_and(|(_, name)| builtins::makes_iterator(name));
         }

@@ -179,10 +179,17 @@ impl<'h, 't> Fingerprints<'h, 't> {
             .filter_map(Node::key_name)
             .map(Key::of)
             .collect();
-        let step = |(statement, writer): (Node<'t>, Writer<'t>)| Step {
-            alpha: self.finish(&writer).alpha.then(fixtures),
-            asserts: statement.descendants().any(|it| is_assertion(it) || is_asserting_member(it)),
-            passive: is_passive_assertion(statement),
+        let step = |(statement, writer): (Node<'t>, Writer<'t>)| {
+            let digest = self.finish(&writer);
+            Step {
+                alpha: digest.alpha.then(fixtures),
+                asserts: digest.facts.seen.contains(Seen::ASSERTION)
+                    && statement
+                        .descendants()
+                        .any(|it| it.kind() == Kind::Call || is_asserting_member(it))
+                    || statement.descendants().any(is_assertion),
+                passive: is_passive_assertion(statement),
+            }
         };
         writers.into_iter().map(step).collect()
     }

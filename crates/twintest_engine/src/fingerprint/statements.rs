@@ -133,7 +133,9 @@ fn is_idempotent_expression(node: Node<'_>) -> bool {
             } else {
                 doubles::mock_action(method)
             };
-            is_place(receiver) && (method == "clear" || action.is_some_and(Action::undoes))
+            let clears = method == "clear"
+                || is_library && matches!(method, "clearAllTimers" | "resetModules");
+            is_place(receiver) && (clears || action.is_some_and(Action::undoes))
         }
         _ => false,
     }

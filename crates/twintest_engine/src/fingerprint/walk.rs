@@ -201,8 +201,10 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
     /// Errs towards yes: a no spares `verify` the survey of a test.
     fn may_write(&mut self, node: Node<'t>) -> bool {
         match node.kind() {
-            Kind::ForIn | Kind::ForOf => !matches!(node.first().kind(), Kind::Declaration(_)),
-            Kind::Call if self.may_be_for_effect(node) => {
+            Kind::ForIn | Kind::ForOf => {
+                node.is(Flags::ASYNC) || !matches!(node.first().kind(), Kind::Declaration(_))
+            }
+            Kind::Call | Kind::Tagged if self.may_be_for_effect(node) => {
                 !is_assertion(node)
                     && !matches!(node.chain_root().external_name(), Some("Error" | "console"))
                     && node.first().symbol().and_then(Symbol::callable).is_none_or(|helper| {
@@ -222,11 +224,9 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
 
     /// Whether the result of a call may go unused: discarded, left to the runner, or only awaited.
     fn may_be_for_effect(&self, call: Node<'t>) -> bool {
-        let list = call.parent();
         call.is_discarded()
             || self.is_callback && call.is_returned() && call.owner().0 == self.root
-            || list.kind() == Kind::Array
-                && list.parent().chain_root().external_name() == Some("Promise")
+            || call.gathering().is_some()
     }
 
     /// The names in a type lead to declarations whose own types count.

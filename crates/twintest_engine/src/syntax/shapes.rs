@@ -91,8 +91,19 @@ impl<'t> Node<'t> {
             Kind::Logical(_) | Kind::Conditional => parent.first() != self && parent.is_discarded(),
             Kind::Sequence => parent.children().last() != Some(self) || parent.is_discarded(),
             Kind::For => parent.parts::<2>()[1] != self,
-            _ => false,
+            _ => self.gathering().is_some_and(Node::is_discarded),
         }
+    }
+
+    /// The `Promise.all` or its kin that is given this expression, alone or in a list.
+    pub(crate) fn gathering(self) -> Option<Node<'t>> {
+        let argument = Some(self.parent()).filter(|it| it.kind() == Kind::Array).unwrap_or(self);
+        let call = Some(argument.parent()).filter(|it| it.kind() == Kind::Call)?;
+        let callee =
+            Some(call.first()).filter(|it| *it != argument && it.kind() == Kind::Member)?;
+        let is_promise =
+            callee.first().kind() == Kind::Global && callee.first().bytes() == b"Promise";
+        (is_promise && !matches!(callee.text(), "resolve" | "reject")).then_some(call)
     }
 
     /// Whether a function returns the value of this expression, awaited or not.

@@ -3,7 +3,7 @@
 use super::Alone;
 use super::ledger::{Ledger, Phase, Root, WriteKind};
 use super::mocks::is_mock;
-use super::place::{Path, Place, key_of, places};
+use super::place::{ANY, Path, Place, key_of, places};
 use crate::collect::doubles_action;
 use crate::eval::{Effect, EffectKind, Heap, ObjectId, Op, Shape, Value, is_builtin, is_mutator};
 use crate::key::Key;
@@ -52,11 +52,20 @@ impl<'t> Ledger<'t> {
         match (method, heap.shape(callee)) {
             (Some((receiver, method)), _) => self.on_method(heap, receiver, method, call),
             (_, Some(Shape::Import { target, name, .. })) => {
-                self.on_imported_call(target.key, setting(name, call.arguments), call)
+                self.on_imported_call(target.key, setting(name, call.arguments), call);
+                callee
+                    .object()
+                    .into_iter()
+                    .for_each(|it| self.read(Root::Object(it), |_| !is_in_statement(at)));
+            }
+            // A signal, or another function that a call has made, is its own receiver.
+            (_, Some(Shape::Term { op: Op::Call, .. })) if !call.arguments.is_empty() => {
+                self.on_method(heap, callee, "", call)
             }
             _ => {}
         }
-        if call.is_discarded && !heap.is_builtin_callee(callee) {
+        let resets = method.is_some_and(|(_, name)| self.is_reset(name));
+        if call.is_discarded && !resets && !heap.is_builtin_callee(callee) {
             call.arguments
                 .iter()
                 .filter_map(|it| it.object())
@@ -174,7 +183,11 @@ impl<'t> Ledger<'t> {
         method: &str,
         call: &Invocation<'_, 't>,
     ) {
-        let places = places(heap, receiver, call.at);
+        // In `expect(api.list().sort())`, what the import returns is new.
+        let is_imported =
+            matches!(heap.shape(heap.chain_root(receiver)), Some(Shape::Import { .. }));
+        let is_new = is_imported && !call.is_discarded && !is_statement(call.at);
+        let places = places(heap, receiver, if is_new { call.at.chain_root() } else { call.at });
         // What a mock has recorded is accounted for as its calls.
         let is_state = |it: &Place| {
             !heap.global_name(it.object.into()).is_some_and(is_builtin)
@@ -190,7 +203,8 @@ impl<'t> Ledger<'t> {
             place.path.extend(key.filter(|_| has_key).map(|&it| key_of(it)));
             let (object, root) = (&heap[place.object], Root::Object(place.object));
             if resets {
-                self.reset(root, |it| method != "clear" && !has_key || it.is_under(&place.path));
+                let known = place.path.split(|&it| it == ANY && method != "clear").next();
+                self.reset(root, |it| it.is_under(known.unwrap_or_default()));
                 if let Shape::Import { target, .. } = &object.shape {
                     self.reset(Root::Module(target.key), |_| true);
                 }
@@ -217,7 +231,7 @@ impl<'t> Ledger<'t> {
                 self.write_place(heap, &place, WriteKind::Certain, call.at, false);
             } else if call.is_discarded
                 && !heap.is_builtin_callee(call.callee)
-                && !matches!(method, "then" | "catch" | "finally" | "forEach")
+                && !leaves_receiver(method, call.at)
                 && !only_asks(&object.shape, method, call.at)
             {
                 self.write_place(heap, &place, WriteKind::Presumed, call.at, false);
@@ -249,8 +263,7 @@ impl<'t> Ledger<'t> {
         self.read(root, |_| true);
         let takes_literals =
             !call.arguments.is_empty() && call.arguments.iter().all(|it| it.is_primitive());
-        if call.is_discarded && takes_literals && !call.at.ancestors().any(is_written_as_assertion)
-        {
+        if call.is_discarded && takes_literals && !is_watched(call.at) && !waits(call.at) {
             self.write(
                 root,
                 WriteKind::Presumed,
@@ -260,6 +273,21 @@ impl<'t> Ledger<'t> {
             );
         }
     }
+}
+
+/// Whether a call is made to see if it throws.
+fn is_watched(call: Node<'_>) -> bool {
+    let catches = |it: Node<'_>| {
+        it.kind() == Kind::Try
+            && it.first().contains(call)
+            && it.first().children().count() == 1
+            && it.parts::<2>()[1].present().is_some()
+    };
+    call.ancestors().any(|it| is_written_as_assertion(it) || catches(it))
+}
+
+fn waits(call: Node<'_>) -> bool {
+    matches!(call.chain_root().external_name(), Some("sleep" | "delay" | "wait" | "setTimeout"))
 }
 
 /// What a call of an imported function sets. In `setFlag('a', true)`, the name counts too.
@@ -289,6 +317,34 @@ pub(super) fn library_of<'t>(heap: &Heap<'t>, value: Value<'t>) -> &'t str {
 /// The `x` of `expect(x).not.matcher`.
 pub(super) fn subject_of<'t>(heap: &Heap<'t>, matcher: Value<'t>) -> Option<Value<'t>> {
     heap.term(heap.access_root(matcher))?.1.get(1).copied()
+}
+
+/// Whether a discarded call is known not to change what its chain starts from.
+fn leaves_receiver(method: &str, call: Node<'_>) -> bool {
+    let links = || {
+        std::iter::successors(Some(call), |it| {
+            it.children().next().filter(|_| it.kind() == Kind::Call || it.kind().is_access())
+        })
+    };
+    match method {
+        "forEach" | "map" => true,
+        // These wait for an earlier link, which is the one that may write.
+        "then" | "catch" | "finally" | "expect" | "end"
+            if links().skip(1).any(|it| it.kind() == Kind::Call) =>
+        {
+            links().any(|it| it.method_name() == Some("get"))
+        }
+        _ => matches!(method, "then" | "catch" | "finally"),
+    }
+}
+
+/// Whether an expression is a link of a chain whose result is discarded, and that asserts nothing.
+pub(super) fn is_in_statement(link: Node<'_>) -> bool {
+    let chain =
+        || std::iter::successors(Some(link), |it| it.as_object().or_else(|| it.as_callee()));
+    chain().last().is_some_and(Node::is_discarded)
+        && !chain().any(|it| it.accessed_name().is_some_and(runner::asserts))
+        && !link.ancestors().any(is_written_as_assertion)
 }
 
 fn is_element(heap: &Heap<'_>, value: ObjectId) -> bool {

@@ -195,7 +195,9 @@ impl<'t> Ledger<'t> {
             Action::Unload => {
                 let (kind, path) = (WriteKind::Double(Residue::MODULE), [Key::of("all modules")]);
                 self.reset(Root::Ambient, |it| is_certain && it.path[..] == path);
-                self.write(Root::Ambient, kind, (None, &path), at, self.run.phase == Phase::After);
+                if self.run.phase != Phase::After {
+                    self.write(Root::Ambient, kind, (None, &path), at, false);
+                }
             }
             Action::UndoAll(residue) if is_certain => self.undo_all(residue, Some(at)),
             Action::RestoreSpies if is_certain => self.restore_spies(Some(at)),

@@ -1,6 +1,6 @@
 //! Goes through the effects of a hook or test in order, and settles what each one reads.
 
-use super::calls::{Invocation, is_statement, library_of, subject_of};
+use super::calls::{Invocation, is_in_statement, is_statement, library_of, subject_of};
 use super::ledger::{Ledger, Phase, Root, WriteKind};
 use super::place::places;
 use super::stores::Store;
@@ -119,6 +119,14 @@ impl<'t> Ledger<'t> {
         match (call.and(outermost.accessed_name()), taker.and_then(Node::method_name)) {
             _ if outermost.as_target().is_some() && outermost != at => {}
             (_, Some("assign" | "defineProperty")) if taker.is_some_and(is_statement) => {}
+            // What `store.getState()` gave earlier does not change with the store.
+            (_, Some(name))
+                if self.is_reset(name)
+                    && taker.is_some_and(is_statement)
+                    && heap.is_symbolic(value) =>
+            {
+                value.object().into_iter().for_each(|it| self.read(Root::Object(it), |_| true));
+            }
             (Some(name), _) if resets(name) || doubles::mock_action(name).is_some() => {}
             // A method of the file's own is followed, and reads what it needs through `this`.
             (Some(name), _) if outermost.first() == at && heap.has_method(value, name) => {
@@ -134,7 +142,7 @@ impl<'t> Ledger<'t> {
             (_, Some(name)) if doubles::library_action(name).is_some() => {
                 self.read_value(heap, value, false, at)
             }
-            _ => self.read_value(heap, value, !statement.is_some_and(Node::is_discarded), at),
+            _ => self.read_value(heap, value, !call.is_some_and(is_in_statement), at),
         }
     }
 
@@ -170,7 +178,13 @@ impl<'t> Ledger<'t> {
             }
         }
         // It may be read to be built on, before the test reads the ambient state as a whole.
-        if at.as_object().is_none() && at.as_callee().is_none() && self.ambient().next().is_some() {
+        let is_target = at.parent().arguments().next() == Some(at)
+            && matches!(at.parent().method_name(), Some("assign" | "defineProperty"));
+        if at.as_object().is_none()
+            && at.as_callee().is_none()
+            && !is_target
+            && self.ambient().next().is_some()
+        {
             let is_copied =
                 matches!(at.parent().kind(), Kind::Spread) && self.run.phase != Phase::Body;
             for place in places(heap, property, at).into_iter().filter(|_| !is_copied) {

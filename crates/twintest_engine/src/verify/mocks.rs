@@ -51,7 +51,12 @@ impl<'t> Ledger<'t> {
             _ => return smallvec![place],
         };
         let is_own_spy = self.calls.is_spy(&place);
-        if hands_out(heap, callee) || !is_own_spy && self.is_from_mocked_module(heap, callee) {
+        let was_there = if is_own_spy {
+            hands_out(heap, callee)
+        } else {
+            self.is_from_mocked_module(heap, callee)
+        };
+        if was_there {
             let mut sources = places(heap, callee, at);
             sources.iter_mut().for_each(|it| it.path.extend_from_slice(&place.path));
             return sources;

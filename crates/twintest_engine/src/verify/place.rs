@@ -40,8 +40,13 @@ fn picks<'t>(heap: &Heap<'t>, receiver: Value<'t>, method: &str, arguments: &[Va
         "find" | "findLast" => {
             is_known || arguments.first().is_some_and(|&it| heap.function(it).is_some())
         }
-        _ => matches!(method, "getState" | "getInstance"),
+        _ => false,
     }
+}
+
+/// Whether a method gives the same part of its receiver whenever it gets the same argument.
+fn gives_handle(method: &str) -> bool {
+    matches!(method, "getState" | "getInstance" | "getRepository" | "collection" | "table")
 }
 
 fn finds_element(method: &str) -> bool {
@@ -57,6 +62,8 @@ fn copies(method: &str) -> bool {
             | "concat"
             | "flat"
             | "flatMap"
+            | "map"
+            | "split"
             | "toSorted"
             | "toReversed"
             | "values"
@@ -141,6 +148,16 @@ pub(super) fn places<'t>(heap: &Heap<'t>, value: Value<'t>, at: Node<'t>) -> Sma
                     }
                     (Some((receiver, name)), _) if copies(name) => {
                         (!path.is_empty()).then_some((receiver, None))
+                    }
+                    (Some((receiver, name)), _) if gives_handle(name) => {
+                        let key = arguments.first().map_or(Key::of(name), |&it| key_of(it));
+                        Some((receiver, Some(key)))
+                    }
+                    // `db('users').insert(..)`
+                    (None, &[table @ Value::String(_)])
+                        if at.contains(heap[object].origin) && !heap.is_builtin_callee(callee) =>
+                    {
+                        Some((callee, Some(key_of(table))))
                     }
                     (Some((receiver, name)), _) if picks(heap, receiver, name, arguments) => {
                         Some((receiver, Some(ANY)))

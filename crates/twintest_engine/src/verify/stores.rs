@@ -84,12 +84,13 @@ impl<'t> Ledger<'t> {
         {
             let is_literal = value.is_some_and(|it| it.is_primitive() && it != Value::Undefined);
             // With nothing to put back it sets a value, which the first test did not see.
-            if !self.undo(Some(at), is_same) && is_literal {
+            if !self.undo(Some(at), is_same) && is_literal && is_assigned {
                 self.write_place(heap, &place, WriteKind::Certain, at, true);
             }
             return;
         }
-        if is_certain && (is_assigned || value.is_none()) {
+        let builds_on_old = !is_assigned && matches!(at.kind(), Kind::Assign(_) | Kind::Update(_));
+        if is_certain && !builds_on_old {
             self.reset(Root::Ambient, is_same);
         }
         if self.run.phase != Phase::After {

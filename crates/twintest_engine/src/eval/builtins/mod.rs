@@ -153,7 +153,10 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             (_, Some(Shape::Closure { .. } | Shape::Native { .. })) => {
                 self.call_function_method(receiver, name, call)
             }
-            _ if !exact => None,
+            _ if !exact => {
+                let elements = self.listed_objects(receiver).filter(|_| name == "forEach")?;
+                self.transform(name, receiver, elements, call.argument(0), call)
+            }
             (Value::String(text), _) => self.call_string_method(text, name, call),
             (Value::Object(_), Some(&Shape::Regex(regex))) if name == "test" => {
                 self.test_regex(regex, call.argument(0))
