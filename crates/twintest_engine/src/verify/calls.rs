@@ -1,6 +1,10 @@
 //! What a call that is not followed reads, writes and resets.
 
 use super::Alone;
+use super::intent::{
+    is_in_statement, is_statement, is_watched, is_written_as_assertion, leaves_receiver, only_asks,
+    waits,
+};
 use super::ledger::{Ledger, Phase, Root, WriteKind};
 use super::mocks::is_mock;
 use super::place::{ANY, Path, Place, key_of, places};
@@ -275,32 +279,12 @@ impl<'t> Ledger<'t> {
     }
 }
 
-/// Whether a call is made to see if it throws.
-fn is_watched(call: Node<'_>) -> bool {
-    let catches = |it: Node<'_>| {
-        it.kind() == Kind::Try
-            && it.first().contains(call)
-            && it.first().children().count() == 1
-            && it.parts::<2>()[1].present().is_some()
-    };
-    call.ancestors().any(|it| is_written_as_assertion(it) || catches(it))
-}
-
-fn waits(call: Node<'_>) -> bool {
-    matches!(call.chain_root().external_name(), Some("sleep" | "delay" | "wait" | "setTimeout"))
-}
-
 /// What a call of an imported function sets. In `setFlag('a', true)`, the name counts too.
 fn setting(function: &str, arguments: &[Value<'_>]) -> Key {
     match arguments {
         [Value::String(name), _, ..] => Key::of(function).then(*name),
         _ => Key::of(function),
     }
-}
-
-/// Whether a call is made for its effect: discarded, or all that a callback does.
-pub(super) fn is_statement(call: Node<'_>) -> bool {
-    call.is_discarded() || call.is_only_result()
 }
 
 /// The global or the module that a chain of accesses and calls starts from.
@@ -319,51 +303,8 @@ pub(super) fn subject_of<'t>(heap: &Heap<'t>, matcher: Value<'t>) -> Option<Valu
     heap.term(heap.access_root(matcher))?.1.get(1).copied()
 }
 
-/// Whether a discarded call is known not to change what its chain starts from.
-fn leaves_receiver(method: &str, call: Node<'_>) -> bool {
-    let links = || {
-        std::iter::successors(Some(call), |it| {
-            it.children().next().filter(|_| it.kind() == Kind::Call || it.kind().is_access())
-        })
-    };
-    match method {
-        "forEach" | "map" => true,
-        // These wait for an earlier link, which is the one that may write.
-        "then" | "catch" | "finally" | "expect" | "end"
-            if links().skip(1).any(|it| it.kind() == Kind::Call) =>
-        {
-            links().any(|it| it.method_name() == Some("get"))
-        }
-        _ => matches!(method, "then" | "catch" | "finally"),
-    }
-}
-
-/// Whether an expression is a link of a chain whose result is discarded, and that asserts nothing.
-pub(super) fn is_in_statement(link: Node<'_>) -> bool {
-    let chain =
-        || std::iter::successors(Some(link), |it| it.as_object().or_else(|| it.as_callee()));
-    chain().last().is_some_and(Node::is_discarded)
-        && !chain().any(|it| it.accessed_name().is_some_and(runner::asserts))
-        && !link.ancestors().any(is_written_as_assertion)
-}
-
 fn is_element(heap: &Heap<'_>, value: ObjectId) -> bool {
     matches!(heap.term(value.into()), Some((Op::Call, &[callee, ..])) if heap.method(callee).is_some_and(|it| it.1 == "createElement"))
-}
-
-/// Whether a call on a package is made for its result, though nothing is seen to use that:
-/// `() => HttpResponse.json(data)`, or `await screen.findByText('ok')`.
-fn only_asks(shape: &Shape<'_>, method: &str, call: Node<'_>) -> bool {
-    let is_query =
-        ["find", "get", "query"].iter().any(|it| method.starts_with(it)) && method.contains("By");
-    let is_made =
-        matches!(shape, Shape::Import { name, .. } if name.starts_with(char::is_uppercase));
-    matches!(shape, Shape::Import { target, .. } if target.file.is_none())
-        && (is_query || is_made && call.is_returned())
-}
-
-fn is_written_as_assertion(node: Node<'_>) -> bool {
-    node.kind() == Kind::Call && node.chain_root().external_name().is_some_and(runner::asserts)
 }
 
 /// Whether `value` is a regular expression that may have the `g` or `y` flag.

@@ -1,6 +1,7 @@
 //! Goes through the effects of a hook or test in order, and settles what each one reads.
 
-use super::calls::{Invocation, is_in_statement, is_statement, library_of, subject_of};
+use super::calls::{Invocation, library_of, subject_of};
+use super::intent::{is_in_statement, is_statement};
 use super::ledger::{Ledger, Phase, Root, WriteKind};
 use super::place::places;
 use super::stores::Store;

@@ -11,6 +11,7 @@
 mod calls;
 mod doubles;
 mod effects;
+mod intent;
 mod ledger;
 mod mocks;
 mod place;
