@@ -42,6 +42,9 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
 
     /// `force` on a small budget: a test whose title is unknown is still compared.
     pub(crate) fn force_title(&mut self, value: Value<'t>) -> Value<'t> {
+        if !self.title_fuel.has_reserve() {
+            return value;
+        }
         std::mem::swap(&mut self.fuel, &mut self.title_fuel);
         let forced = self.force(value);
         std::mem::swap(&mut self.fuel, &mut self.title_fuel);

@@ -58,6 +58,10 @@ impl Fuel {
         self.spend(steps).then_some(())
     }
 
+    pub(super) fn has_reserve(&self) -> bool {
+        self.reserve > 0
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.left == 0
     }
