@@ -65,27 +65,23 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
 
     /// Writes a node and all that is in it.
     pub(super) fn node(&mut self, top: Node<'t>) {
-        // A loop, since a call for each node would cost as much as hashing it.
-        let mut node = top;
+        // Nodes lie in the order that they are written in, and depths tell how many end between
+        // two. So there is no call for each node, and no branch on the shape of the tree.
+        let (mut node, end) = (top, top.ids().end);
         loop {
-            if let Some(head) = self.open(node) {
-                self.out.token(head, node);
-                if let Some(child) = node.children_with_trivia().next() {
-                    node = child;
-                    continue;
+            let (next, depth) = match self.open(node) {
+                Some(head) => {
+                    self.out.token(head, node);
+                    (NodeId(node.id().0 + 1), node.depth() + 1)
                 }
-                self.out.end(node);
-            }
-            node = loop {
-                if node == top {
-                    return;
-                }
-                if let Some(sibling) = node.next_with_trivia() {
-                    break sibling;
-                }
-                node = node.parent();
-                self.out.end(node);
+                None => (node.ids().end, node.depth()),
             };
+            let following = if next == end { top } else { top.tree.node(next) };
+            self.out.end_levels(node, following.depth()..depth);
+            if next == end {
+                return;
+            }
+            node = following;
         }
     }
 

@@ -1,6 +1,7 @@
 //! The stream of tokens, and the hashes that it comes to.
 
 use std::hash::{BuildHasher, Hash};
+use std::ops::Range;
 
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
@@ -10,6 +11,9 @@ use super::hazards::MAX_SUSPECTS;
 use crate::key::Key;
 use crate::runner;
 use crate::syntax::Node;
+
+/// What the end of a node adds to a hash. It is odd, so no two counts add the same.
+const END: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// One step of the walk.
 #[derive(Clone, Copy, Debug)]
@@ -157,7 +161,18 @@ impl<'t> Writer<'t> {
 
     #[inline]
     pub(super) fn end(&mut self, at: Node<'t>) {
-        self.scaffold(Tag::End.key(), at);
+        self.end_levels(at, at.depth()..at.depth() + 1);
+    }
+
+    /// Ends those of `inner` and its ancestors that are at `depths`.
+    #[inline]
+    pub(super) fn end_levels(&mut self, inner: Node<'t>, depths: Range<u32>) {
+        // Ends are added, not mixed in, so that any number of them is one step.
+        let stream = if self.is_detail { &mut self.literals } else { &mut self.shape };
+        stream.0 = stream.0.wrapping_add(END.wrapping_mul(u64::from(depths.end - depths.start)));
+        if let Some(trace) = &mut self.trace {
+            trace_ends(trace, inner, depths);
+        }
     }
 
     #[inline]
@@ -178,6 +193,13 @@ impl<'t> Writer<'t> {
             facts: self.facts.clone(),
         }
     }
+}
+
+#[cold]
+fn trace_ends<'t>(trace: &mut Vec<Token<'t>>, inner: Node<'t>, depths: Range<u32>) {
+    let nodes = std::iter::once(inner).chain(inner.ancestors());
+    let ended = nodes.skip_while(|it| it.depth() >= depths.end).take(depths.len());
+    trace.extend(ended.map(|at| Token { at, shape: Tag::End.key(), literal: None, edge: None }));
 }
 
 impl Digest {

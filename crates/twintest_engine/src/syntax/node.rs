@@ -19,13 +19,14 @@ pub(crate) struct Node<'t> {
 impl<'t> Node<'t> {
     #[inline]
     pub(crate) fn id(self) -> NodeId {
-        self.data.id
+        let offset = std::ptr::from_ref(self.data).addr() - self.tree.nodes.as_ptr().addr();
+        NodeId((offset / size_of::<NodeData>()) as u32)
     }
 
     /// The ids of the node and of everything inside it.
     #[inline]
     pub(crate) fn ids(self) -> Range<NodeId> {
-        self.data.id..NodeId(self.data.end)
+        self.id()..NodeId(self.data.end)
     }
 
     #[inline]
@@ -94,6 +95,12 @@ impl<'t> Node<'t> {
         if self.kind().is_scope() { self.data.payload[0] } else { 0 }
     }
 
+    /// How many ancestors it has.
+    #[inline]
+    pub(crate) fn depth(self) -> u32 {
+        self.data.depth
+    }
+
     /// The program is its own parent.
     pub(crate) fn parent(self) -> Node<'t> {
         self.at(self.data.parent)
@@ -120,12 +127,6 @@ impl<'t> Node<'t> {
         self.children_with_trivia().filter(|child| !child.kind().is_trivia())
     }
 
-    /// The next child of its parent.
-    #[inline]
-    pub(crate) fn next_with_trivia(self) -> Option<Node<'t>> {
-        (self.data.end < self.parent().data.end).then(|| self.at(self.data.end))
-    }
-
     /// The first `N` children, which its kind guarantees.
     #[inline]
     pub(crate) fn parts<const N: usize>(self) -> [Node<'t>; N] {
@@ -145,7 +146,7 @@ impl<'t> Node<'t> {
 
     /// The node and everything inside it, in source order.
     pub(crate) fn descendants(self) -> impl ExactSizeIterator<Item = Node<'t>> + Clone {
-        let nodes = &self.tree.nodes[self.data.id.0 as usize..self.data.end as usize];
+        let nodes = &self.tree.nodes[self.id().0 as usize..self.data.end as usize];
         nodes.iter().map(move |data| Node { tree: self.tree, data })
     }
 

@@ -28,7 +28,8 @@ pub(crate) struct Tree {
 pub(super) struct NodeData {
     pub(super) kind: Kind,
     pub(super) flags: Flags,
-    pub(super) id: NodeId,
+    /// How many ancestors it has.
+    pub(super) depth: u32,
     /// One past the last node of its subtree.
     pub(super) end: u32,
     pub(super) parent: u32,

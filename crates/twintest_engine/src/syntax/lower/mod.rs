@@ -119,16 +119,8 @@ impl<'a> Lowerer<'a> {
     #[inline]
     fn push(&mut self, kind: Kind, span: Span, payload: [u32; 2]) -> u32 {
         let id = self.tree.nodes.len() as u32;
-        let (flags, parent) = (Flags::empty(), self.parent);
-        self.tree.nodes.push(NodeData {
-            kind,
-            flags,
-            id: NodeId(id),
-            end: id + 1,
-            parent,
-            payload,
-            span,
-        });
+        let (flags, depth, parent) = (Flags::empty(), self.depth, self.parent);
+        self.tree.nodes.push(NodeData { kind, flags, depth, end: id + 1, parent, payload, span });
         id
     }
 
