@@ -7,8 +7,6 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::scan::count_bytes;
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {
     pub start: u32,
@@ -82,7 +80,7 @@ impl Position {
         match memchr::memrchr(b'\n', utf8) {
             None => Position { column: self.column + utf16_len(utf8), ..self },
             Some(last) => Position {
-                line: self.line + count_bytes(utf8, |it| it == b'\n') as u32,
+                line: self.line + memchr::memchr_iter(b'\n', utf8).count() as u32,
                 column: 1 + utf16_len(&utf8[last + 1..]),
             },
         }

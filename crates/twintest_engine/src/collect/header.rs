@@ -1,5 +1,7 @@
 //! What a file settles before any of it runs: its imports, hoisted mocks and environment.
 
+use std::cell::LazyCell;
+
 use memchr::memmem;
 use rustc_hash::FxHashSet;
 
@@ -33,11 +35,12 @@ impl<'t> Header<'t> {
         runner: &Runner,
         setup: &[&'t Tree],
     ) -> Header<'t> {
+        let keeps_unused = LazyCell::new(|| project.keeps_unused_imports(&tree.path));
         let loads = |import: &Node| {
             import.kind() == Kind::Import
                 && !import.is(Flags::AMBIENT)
                 && !runner.modules.contains(&import.first().text())
-                && (!import.is(Flags::UNUSED) || project.keeps_unused_imports(&tree.path))
+                && (!import.is(Flags::UNUSED) || *keeps_unused)
         };
         let resolve = |import: Node<'t>| {
             (project.resolver.resolve(&tree.path, import.first().text()), import)

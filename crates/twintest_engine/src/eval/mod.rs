@@ -181,6 +181,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     pub(crate) fn begin_observing(&mut self) {
         self.mode = Mode { survey: true, observe: true, ..Mode::default() };
         self.fuel = Fuel::for_observing();
+        self.imports.followed.clear();
     }
 
     /// Gives a property to an object that the host has made.

@@ -12,6 +12,10 @@ use crate::key::Key;
 use crate::resolve::Target;
 use crate::syntax::{Flags, Kind, Node, Symbol, Tree};
 
+/// A module with more `export *` than this gathers a product. Looking through it for a helper
+/// would read all of that product.
+const WIDEST_BARREL: usize = 100;
+
 #[derive(Default)]
 pub(super) struct Imports<'t> {
     /// One object for each export of each module, so that changes to it are seen by all.
@@ -20,7 +24,7 @@ pub(super) struct Imports<'t> {
     /// CommonJS's `module` object, for each file that names it.
     commonjs: FxHashMap<&'t OsStr, Value<'t>>,
     pub(super) forced: FxHashMap<ObjectId, Value<'t>>,
-    followed: FxHashMap<(ObjectId, Reach), Option<Value<'t>>>,
+    pub(super) followed: FxHashMap<(ObjectId, Reach), Option<Value<'t>>>,
     /// Why the files that could not be opened were not.
     pub(super) failures: Vec<&'t crate::summary::Exclusion>,
 }
@@ -235,6 +239,10 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         }
         if name == "*" {
             return (reach == Reach::Any).then(|| self.namespace(tree, seen))?;
+        }
+        let is_product_index = || !may_run && tree.star_exports().len() > WIDEST_BARREL;
+        if !self.mode.observe && is_product_index() {
+            return None;
         }
         tree.star_exports().find_map(|specifier| {
             let import = self.import(specifier, name, tree.root());

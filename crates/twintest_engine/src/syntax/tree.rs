@@ -95,7 +95,7 @@ impl Tree {
     }
 
     /// The specifiers of `export * from`.
-    pub(crate) fn star_exports(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn star_exports(&self) -> impl ExactSizeIterator<Item = &str> {
         self.star_exports.iter().map(|&import| self.node(import).first().text())
     }
 

@@ -174,10 +174,7 @@ fn draft<'t>(
         return None;
     }
 
-    let mut namer = Namer::new(callback);
-    let names = namer.name_columns(&mut columns, imports);
-    let title_name = if form == Form::Loop { "title" } else { "_title" };
-    let title_name = namer.take([title_name.to_owned()], title_name);
+    names::keep_clashing_constants(&mut columns, callback);
     let dropped: Vec<_> = (columns.iter())
         .filter_map(|column| {
             columns::constant(column.places[column.replaces?][0], callback).map(extent)
@@ -185,6 +182,30 @@ fn draft<'t>(
         .collect();
     let notes =
         notes::place(&tests.iter().map(|test| test.statement).collect::<Vec<_>>(), &dropped);
+    let style = Style::of(&tests[0]);
+    // Names and types add no lines, and finding them opens the modules under test.
+    let sketch = Table {
+        tests,
+        columns: &columns,
+        names: &vec![String::new(); columns.len()],
+        title_name: "",
+        notes: &notes,
+        form,
+        as_const: false,
+        style: &style,
+    };
+    let lines = line_breaks(&tree.text[notes.span.range()]);
+    let saved_by = |table: &str| lines.saturating_sub(line_breaks(table));
+    if only_worthwhile
+        && !rule::is_worth_it(tests.len(), sketch.flat_rows(), saved_by(&sketch.render()?))
+    {
+        return None;
+    }
+
+    let mut namer = Namer::new(callback);
+    let names = namer.name_columns(&columns, imports);
+    let title_name = if form == Form::Loop { "title" } else { "_title" };
+    let title_name = namer.take([title_name.to_owned()], title_name);
     let is_typed = tree
         .path
         .extension()
@@ -192,28 +213,13 @@ fn draft<'t>(
     let typing = typing::judge(&columns, imports);
     // Only `each` infers a tuple from a plain row.
     let as_const = is_typed && (typing.needs_const || !form.spreads());
-    let style = Style::of(&tests[0]);
-    let table = Table {
-        tests,
-        columns: &columns,
-        names: &names,
-        title_name: &title_name,
-        notes: &notes,
-        form,
-        as_const,
-        style: &style,
-    };
-    let replacement = table.render()?;
-
-    let lines_saved =
-        line_breaks(&tree.text[notes.span.range()]).saturating_sub(line_breaks(&replacement));
-    if only_worthwhile && !rule::is_worth_it(tests.len(), table.flat_rows(), lines_saved) {
-        return None;
-    }
+    let replacement =
+        Table { names: &names, title_name: &title_name, as_const, ..sketch }.render()?;
     let row =
         |index: usize| columns.iter().map(|column| style.cell(column.cells()[index])).collect();
     let rows = (0..tests.len()).map(row).collect();
-    let preview = TablePreview { first: 0, columns: names, rows, lines_saved: lines_saved as u32 };
+    let lines_saved = saved_by(&replacement) as u32;
+    let preview = TablePreview { first: 0, columns: names, rows, lines_saved };
 
     let obstacle = columns::obstacle(callback)
         .or(differ_in_types.then_some(Refusal::TypeTest))

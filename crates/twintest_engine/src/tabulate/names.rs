@@ -8,7 +8,7 @@ use super::columns::Column;
 use super::signature::Signature;
 use super::usage::{self, last_name};
 use crate::edit::imports::Imports;
-use crate::syntax::{Flags, Kind, Node};
+use crate::syntax::{Flags, Kind, Node, Symbol};
 
 /// A name, and a longer one for when the first is taken or says too little.
 struct Suggestion {
@@ -19,13 +19,12 @@ struct Suggestion {
 }
 
 /// Hands out names that hide nothing from the callback or around it.
-pub(super) struct Namer<'t> {
-    callback: Node<'t>,
+pub(super) struct Namer {
     taken: FxHashSet<String>,
 }
 
-impl<'t> Namer<'t> {
-    pub(super) fn new(callback: Node<'t>) -> Namer<'t> {
+impl Namer {
+    pub(super) fn new(callback: Node) -> Namer {
         let is_scope = |node: &Node| {
             matches!(node.kind(), Kind::Program | Kind::Function | Kind::Block)
                 || node.kind().is_loop()
@@ -36,13 +35,12 @@ impl<'t> Namer<'t> {
             _ => Some(node.symbol()?.name()),
         });
         let taken = around.map(|symbol| symbol.name()).chain(inside).map(str::to_owned).collect();
-        Namer { callback, taken }
+        Namer { taken }
     }
 
-    /// Also gives up replacing a constant whose name the column cannot have.
-    pub(super) fn name_columns(
+    pub(super) fn name_columns<'t>(
         &mut self,
-        columns: &mut [Column<'t>],
+        columns: &[Column<'t>],
         imports: Imports<'t>,
     ) -> Vec<String> {
         let suggestions: Vec<Suggestion> = columns
@@ -56,11 +54,10 @@ impl<'t> Namer<'t> {
             suggestions.iter().filter(|it| of(it) == name).count()
         };
         let names =
-            columns.iter_mut().zip(&suggestions).map(|(column, Suggestion { short, long, .. })| {
-                if let Some(name) = self.name_of_replaced(column) {
-                    return name.to_owned();
+            columns.iter().zip(&suggestions).map(|(column, Suggestion { short, long, .. })| {
+                if let Some(constant) = replaced(column) {
+                    return constant.name().to_owned();
                 }
-                column.replaces = None;
                 let plain = (sharing(short, |it| &it.short) == 1).then_some(short);
                 let longer = (sharing(long, |it| &it.long) == 1).then_some(long);
                 self.take(plain.into_iter().chain(longer).cloned(), short)
@@ -76,12 +73,21 @@ impl<'t> Namer<'t> {
         };
         names.find(is_free).expect("numbers do not run out")
     }
+}
 
-    fn name_of_replaced(&self, column: &Column<'t>) -> Option<&'t str> {
-        let symbol = column.places[column.replaces?][0].parent().first().symbol()?;
-        let mut names = self.callback.descendants().filter_map(Node::symbol);
-        names.all(|other| other == symbol || other.name() != symbol.name()).then(|| symbol.name())
+/// A column replaces a constant only if it can take its name.
+pub(super) fn keep_clashing_constants<'t>(columns: &mut [Column<'t>], callback: Node<'t>) {
+    let is_unique = |constant: Symbol| {
+        let mut names = callback.descendants().filter_map(Node::symbol);
+        names.all(|other| other == constant || other.name() != constant.name())
+    };
+    for column in columns.iter_mut().filter(|column| !replaced(column).is_some_and(is_unique)) {
+        column.replaces = None;
     }
+}
+
+fn replaced<'t>(column: &Column<'t>) -> Option<Symbol<'t>> {
+    column.places[column.replaces?][0].parent().first().symbol()
 }
 
 fn suggest<'t>(value: Node<'t>, imports: Imports<'t>) -> Suggestion {
