@@ -44,6 +44,11 @@ impl Globs {
         any(&self.wanted) && !any(&self.unwanted)
     }
 
+    /// Whatever matches is one of these paths, or inside one.
+    pub(crate) fn bases(&self) -> impl Iterator<Item = &str> {
+        self.wanted.iter().map(|glob| &*glob.base)
+    }
+
     /// The files and folders that match, sorted. Only folders that can lead to one are listed.
     pub(crate) fn expand(&self, tree: &Tree) -> Vec<PathBuf> {
         let mut found = Vec::new();

@@ -1,10 +1,12 @@
 //! Decides which projects run a file.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::by_folder::ByFolder;
 use super::imported::api_module;
 use super::pattern::PathPattern;
 use super::{Context, Project, TestFile, notice, others};
@@ -108,6 +110,14 @@ impl Selection {
         Selection { within: Some(folder.to_owned()), also, unless, ..self }
     }
 
+    /// It selects nothing outside these.
+    fn folders(&self) -> Vec<Cow<'_, str>> {
+        match &self.within {
+            Some(folder) => vec![lossy(folder)],
+            None => self.include.bases().map(Cow::from).collect(),
+        }
+    }
+
     fn selects(&self, context: &Context, path: &Path, text: &str) -> bool {
         let matches = |patterns: &[PathPattern]| patterns.iter().any(|it| it.matches(text));
         self.within.as_ref().is_none_or(|folder| is_inside(path, folder))
@@ -126,6 +136,10 @@ pub(super) struct Claims<'a> {
     context: &'a Context<'a>,
     /// Those that win come first.
     groups: Vec<Group>,
+    /// The index of each group, by where it is started.
+    starts: ByFolder<usize>,
+    /// The index of each group and of each of its claims, by where that may select files.
+    reaches: ByFolder<(usize, usize)>,
     /// For files that no config is above, unless their package depends on another runner.
     default: Arc<Claim>,
     /// By package.
@@ -139,7 +153,15 @@ impl<'a> Claims<'a> {
         groups.sort_by_key(|group| (group.standing, Reverse(group.folder.components().count())));
         let options = context.options;
         let chosen = options.include.as_ref().map(|include| Globs::new(&options.base, include));
-        Claims { context, groups, default: Arc::new(default), fallbacks: Memo::default(), chosen }
+        let starts = groups.iter().map(|group| lossy(&group.folder)).zip(0..).collect();
+        let claims = groups.iter().enumerate().flat_map(|(group, it)| {
+            it.claims.iter().enumerate().map(move |(index, claim)| (claim, (group, index)))
+        });
+        let reaches = claims.flat_map(|(claim, place)| {
+            claim.selections.iter().flat_map(Selection::folders).map(move |it| (it, place))
+        });
+        let (reaches, default) = (reaches.collect(), Arc::new(default));
+        Claims { context, groups, starts, reaches, default, fallbacks: Memo::default(), chosen }
     }
 
     /// `None` for a file that is no test and is not named like one.
@@ -154,12 +176,13 @@ impl<'a> Claims<'a> {
         };
         let mut claims: Vec<(&Claim, Kind)> = Vec::new();
         let mut is_certain = false;
-        for group in &self.groups {
+        for near in self.reaches.around(&text).chunk_by(|a, b| a.0 == b.0) {
+            let group = &self.groups[near[0].0];
             let Some(runner) = group.runner() else { continue };
             if claims.iter().all(|(claim, _)| claim.project.runner != runner) {
                 let count = claims.len();
-                claims
-                    .extend(group.claims.iter().filter_map(|claim| Some((claim, kind_in(claim)?))));
+                let near = near.iter().map(|&(_, claim)| &group.claims[claim]);
+                claims.extend(near.filter_map(|claim| Some((claim, kind_in(claim)?))));
                 is_certain |= claims.len() > count && group.is_certain();
             }
         }
@@ -209,18 +232,19 @@ impl<'a> Claims<'a> {
 
     /// The project for a file that only the user's `include` asks for.
     fn nearest(&self, path: &Path) -> Option<&Claim> {
-        let above = self.groups.iter().filter(|group| path.starts_with(&group.folder));
-        let claims = above.flat_map(|group| &group.claims);
+        let claims = self.above(path).flat_map(|group| &group.claims);
         let around = claims.filter(|claim| path.starts_with(claim.project.resolver.root()));
         around.min_by_key(|claim| Reverse(claim.project.resolver.root().as_os_str().len()))
     }
 
     /// The runners that have a config above a file.
     fn governors(&self, path: &Path) -> impl Iterator<Item = RunnerKind> {
-        let governs = move |group: &&Group| {
-            group.standing == Standing::Configured && is_inside(path, &group.folder)
-        };
-        self.groups.iter().filter(governs).filter_map(Group::runner)
+        self.above(path).filter(|it| it.standing == Standing::Configured).filter_map(Group::runner)
+    }
+
+    /// The groups that are started above a file.
+    fn above(&self, path: &Path) -> impl Iterator<Item = &Group> + use<'_> {
+        self.starts.around(&lossy(path)).into_iter().map(|group| &self.groups[group])
     }
 
     /// Whether a file is written for a runner whose config leaves it out.

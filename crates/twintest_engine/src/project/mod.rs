@@ -3,6 +3,7 @@
 //! Each runner turns its configs into groups of claims. A file goes to the nearest group that
 //! claims it, and runs once for each project of that group that does.
 
+mod by_folder;
 mod claim;
 mod config;
 mod imported;

@@ -5,6 +5,7 @@ mod settings;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::settings::Definition;
 use super::claim::{Claim, Group, Standing};
@@ -38,11 +39,11 @@ struct Start {
 type Place = (PathBuf, Option<PathBuf>);
 
 impl Start {
-    /// Whether an outer start, which has a project at `place`, leaves nothing for this one to do.
+    /// Whether outer starts, which have read its config at `roots`, leave nothing for it to do.
     /// A script can run a shared config once more, from its own package.
-    fn is_covered_by(&self, (root, config): &Place) -> bool {
+    fn is_covered_at(&self, roots: &FxHashSet<PathBuf>) -> bool {
         let is_only_found = self.config.is_some() && self.commands.is_empty();
-        *config == self.config && (*root == self.root || is_only_found)
+        is_only_found || roots.contains(&self.root)
     }
 }
 
@@ -52,22 +53,22 @@ pub(super) fn configs(context: &Context, folders: &[PathBuf]) -> Configs {
         .flat_map_iter(|folder| starts_in(context, folder))
         .collect();
     let mut found = Configs::default();
-    let mut used: Vec<Place> = Vec::new();
+    let mut used = FxHashMap::<Option<PathBuf>, FxHashSet<PathBuf>>::default();
     let mut pending = &starts[..];
-    while let Some(first) = pending.first() {
+    while !pending.is_empty() {
         // Starts that cannot use up each other's configs are read side by side.
-        let mut batch = vec![first];
-        let is_apart = |batch: &[&Start], next: &Start| {
-            batch.iter().all(|start| !next.root.starts_with(&start.root))
-        };
-        while let Some(next) = pending.get(batch.len()).filter(|next| is_apart(&batch, next)) {
-            batch.push(next);
-        }
+        let mut roots = FxHashSet::default();
+        let apart = pending.iter().take_while(|start| {
+            !start.root.ancestors().any(|up| roots.contains(up)) && roots.insert(&*start.root)
+        });
+        let mut batch: Vec<_> = apart.collect();
         pending = &pending[batch.len()..];
-        batch.retain(|start| !used.iter().any(|place| start.is_covered_by(place)));
+        batch.retain(|start| !used.get(&start.config).is_some_and(|it| start.is_covered_at(it)));
         let runs: Vec<_> = batch.par_iter().filter_map(|start| Run::read(context, start)).collect();
         for mut run in runs {
-            used.append(&mut run.used);
+            for (root, config) in run.used {
+                used.entry(config).or_default().insert(root);
+            }
             found.notices.append(&mut run.notices);
             found.groups.push(run.group);
         }
