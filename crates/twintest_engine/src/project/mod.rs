@@ -15,6 +15,7 @@ mod tests;
 mod vitest;
 mod walk;
 
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -130,7 +131,8 @@ pub(crate) struct Discovery {
 pub(crate) fn discover(modules: &Modules, options: &Options) -> io::Result<Discovery> {
     let tree = Tree::new(Arc::clone(&modules.source), &options.paths);
     let resolver = Resolver::new(Arc::new(Packages::new(tree)));
-    let context = Context { options, modules, resolver: &resolver };
+    let paths = options.paths.iter().map(|path| &**path).collect();
+    let context = Context { options, paths, modules, resolver: &resolver };
     let tree = resolver.tree();
     let walk = walk::walk(tree, &options.paths)?;
 
@@ -167,6 +169,8 @@ pub(crate) fn discover(modules: &Modules, options: &Options) -> io::Result<Disco
 /// What reading a runner's configs needs.
 struct Context<'a> {
     options: &'a Options,
+    /// Those of `options`. A commit hook may name thousands.
+    paths: BTreeSet<&'a Path>,
     modules: &'a Modules,
     /// Has no project's settings.
     resolver: &'a Resolver,
@@ -179,7 +183,8 @@ impl Context<'_> {
 
     /// Whether `folder` is above or inside a path that is analyzed.
     fn concerns(&self, folder: &Path) -> bool {
-        self.options.paths.iter().any(|path| path.starts_with(folder) || folder.starts_with(path))
+        self.paths.range(folder..).next().is_some_and(|path| path.starts_with(folder))
+            || folder.ancestors().any(|up| self.paths.contains(up))
     }
 
     /// A resolver for one project. The user's own aliases come first.

@@ -197,3 +197,19 @@ fn tests_on_one_long_line_have_their_columns() {
             .eq((0..1_000).map(|at| 1 + at * width))
     );
 }
+
+/// The hooks of a file that calls a helper through an index with `width` other modules.
+fn hooks_through_index(width: usize) -> usize {
+    let index = lines(width, |at| format!("export * from './m{at}'")) + "export * from './db'";
+    let helper =
+        "import { beforeEach } from 'vitest'\nexport function useDb() { beforeEach(seed) }";
+    let test = "import { useDb } from './index'\nuseDb()\ntest('a', () => { expect(a).toBe(1) })";
+    let files = [("index.ts", &*index), ("db.ts", helper), ("a.test.ts", test)];
+    crate::analyze(&files).files[0].hooks.len()
+}
+
+#[test]
+fn the_index_of_a_whole_product_is_not_searched_for_helpers() {
+    assert_eq!(hooks_through_index(99), 1);
+    assert_eq!(hooks_through_index(100), 0);
+}
