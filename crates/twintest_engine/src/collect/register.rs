@@ -194,7 +194,7 @@ impl<'t> Settings<'t> {
 }
 
 fn title_of<'t>(ev: &mut Collection<'t>, given: Value<'t>, call: &Call<'t>) -> Title {
-    let value = ev.force_title(given);
+    let value = ev.try_force(given);
     let text = match ev
         .heap
         .get(value)

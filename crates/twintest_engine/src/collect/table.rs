@@ -41,13 +41,13 @@ impl<'t> Table<'t> {
             && (ev.host.runner.spreads_mixed_rows
                 || !values.iter().any(|&row| is_scalar(ev, row))
                     && values.iter().all(|&row| {
-                        let row = ev.force(row);
+                        let row = ev.try_force(row);
                         !is_scalar(ev, row)
                     }));
         ev.host.tables += 1;
         let (table, written) = (ev.host.tables, self.written(ev, values.len()));
         let rows = values.into_iter().enumerate().map(|(index, value)| {
-            let forced = spreads.then(|| ev.force(value)).filter(|&row| !is_scalar(ev, row));
+            let forced = spreads.then(|| ev.try_force(value)).filter(|&row| !is_scalar(ev, row));
             let cells = forced.map(|row| ev.certain_elements(row));
             let is_guess = matches!(cells, Some(None));
             let arguments = match cells {

@@ -26,7 +26,7 @@ fn array_index(name: &str) -> Option<usize> {
 
 impl<'t, H: Host<'t>> Evaluator<'t, H> {
     pub(super) fn property_name(&mut self, key: Value<'t>) -> Option<&'t str> {
-        let key = self.force(key);
+        let key = self.try_force(key);
         if key.is_primitive() { self.stringify(key) } else { None }
     }
 

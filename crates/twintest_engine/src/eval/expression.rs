@@ -297,7 +297,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     }
 
     fn spread_into(&mut self, object: ObjectId, source: Value<'t>, at: Node<'t>) {
-        let source = self.force(source);
+        let source = self.try_force(source);
         let entries = self.entries(source, at);
         let is_known = entries.is_some();
         let partial = || self.heap.get(source).map(|it| it.properties.to_vec());

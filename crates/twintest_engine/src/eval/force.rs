@@ -8,6 +8,13 @@ use super::{Call, Evaluator, Host};
 use crate::reason::Reason;
 use crate::syntax::Node;
 
+/// Why a value is forced, which sets the budget.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    Needed,
+    Optional,
+}
+
 impl<'t, H: Host<'t>> Evaluator<'t, H> {
     /// `value`, forced if this is a place where imports are opened.
     pub(super) fn known(&mut self, value: Value<'t>) -> Value<'t> {
@@ -16,6 +23,16 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
 
     /// Works out as much of `value` as opening imports allows. The value itself does not change.
     pub(crate) fn force(&mut self, value: Value<'t>) -> Value<'t> {
+        self.force_for(Purpose::Needed, value)
+    }
+
+    /// `force` on a small budget, for a value that tests can be read without, such as a title or
+    /// a condition. Set-up code asks these of a whole product, which is not worth running.
+    pub(crate) fn try_force(&mut self, value: Value<'t>) -> Value<'t> {
+        self.force_for(Purpose::Optional, value)
+    }
+
+    fn force_for(&mut self, purpose: Purpose, value: Value<'t>) -> Value<'t> {
         let Some(id) = value.object().filter(|_| self.heap.is_symbolic(value) && !self.mode.survey)
         else {
             return value;
@@ -29,26 +46,29 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         self.imports.forced.insert(id, value);
         let (guard, mode) = (self.guard, self.mode);
         (self.guard, self.mode.eager) = (self.heap[id].guard, true);
+        // What it takes on the way is wanted as much as the value that started it.
+        let purpose = *self.mode.purpose.get_or_insert(purpose);
         let origin = self.heap[id].origin;
-        let forced = self.metered(origin, |ev| ev.quietly(|ev| ev.step(|ev| ev.recompute(id))));
+        let run = |ev: &mut Self| ev.quietly(|ev| ev.step(|ev| ev.recompute(id))).unwrap_or(value);
+        let forced = match purpose {
+            Purpose::Needed => self
+                .metered(origin, run)
+                .or_else(|| Some(self.unknown(Reason::EvaluationLimit, origin))),
+            Purpose::Optional if mode.purpose.is_some() => {
+                Some(run(self)).filter(|_| !self.fuel.is_empty())
+            }
+            Purpose::Optional => {
+                let outer = self.fuel.open_spare();
+                Some(run(self)).filter(|_| self.fuel.close_spare(outer))
+            }
+        };
         (self.guard, self.mode) = (guard, mode);
-        let forced = forced.map_or_else(
-            || self.unknown(Reason::EvaluationLimit, origin),
-            |it| it.unwrap_or(value),
-        );
-        self.imports.forced.insert(id, forced);
-        forced
-    }
-
-    /// `force` on a small budget: a test whose title is unknown is still compared.
-    pub(crate) fn force_title(&mut self, value: Value<'t>) -> Value<'t> {
-        if !self.title_fuel.has_reserve() {
-            return value;
-        }
-        std::mem::swap(&mut self.fuel, &mut self.title_fuel);
-        let forced = self.force(value);
-        std::mem::swap(&mut self.fuel, &mut self.title_fuel);
-        forced
+        match forced {
+            Some(forced) => self.imports.forced.insert(id, forced),
+            // It may yet be needed.
+            None => self.imports.forced.remove(&id),
+        };
+        forced.unwrap_or(value)
     }
 
     fn recompute(&mut self, id: ObjectId) -> Option<Value<'t>> {

@@ -5,8 +5,10 @@ const STEPS_PER_STATEMENT: usize = 200_000;
 /// What a file's statements may spend together, besides `STEPS_PER_NODE` for their own size.
 const STEPS_PER_FILE: usize = 3_000_000;
 const STEPS_PER_NODE: usize = 20;
-/// What a file's titles may spend together in imported code, such as a pretty-printer.
-const STEPS_FOR_TITLES: usize = 50_000;
+/// What a file may spend on values that it can do without, besides `STEPS_PER_TRY` for each.
+const SPARE_STEPS: usize = 20_000;
+/// Enough to read an imported constant.
+const STEPS_PER_TRY: usize = 100;
 
 /// Calls that may be under way at once.
 pub(super) const MAX_CALL_DEPTH: usize = 200;
@@ -23,6 +25,8 @@ pub(super) struct Fuel {
     left: usize,
     /// What is left of `STEPS_PER_FILE`.
     reserve: usize,
+    /// What is left of `SPARE_STEPS`.
+    spare: usize,
 }
 
 /// The fuel that was set aside for an inner budget.
@@ -33,16 +37,12 @@ pub(super) struct Outer {
 
 impl Fuel {
     pub(super) fn new() -> Fuel {
-        Fuel { left: STEPS_PER_STATEMENT, reserve: STEPS_PER_FILE }
+        Fuel { left: STEPS_PER_STATEMENT, reserve: STEPS_PER_FILE, spare: SPARE_STEPS }
     }
 
     /// Tests do more than the code that registers them.
     pub(super) fn for_observing() -> Fuel {
         Fuel { reserve: 2 * STEPS_PER_FILE, ..Fuel::new() }
-    }
-
-    pub(super) fn for_titles() -> Fuel {
-        Fuel { reserve: STEPS_FOR_TITLES, ..Fuel::new() }
     }
 
     /// Whether there was enough.
@@ -56,10 +56,6 @@ impl Fuel {
     /// is paid for afterwards could be had once by each of them.
     pub(super) fn afford(&mut self, steps: usize) -> Option<()> {
         self.spend(steps).then_some(())
-    }
-
-    pub(super) fn has_reserve(&self) -> bool {
-        self.reserve > 0
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -81,6 +77,20 @@ impl Fuel {
     pub(super) fn close(&mut self, outer: Outer) -> bool {
         let left = std::mem::replace(&mut self.left, outer.left);
         self.reserve = self.reserve.saturating_sub(outer.borrowed.saturating_sub(left));
+        left > 0
+    }
+
+    /// Starts a budget for work that may be dropped.
+    pub(super) fn open_spare(&mut self) -> Outer {
+        let left = std::mem::replace(&mut self.left, self.spare + STEPS_PER_TRY);
+        Outer { left, borrowed: self.spare }
+    }
+
+    /// Ends that budget, and says whether it was enough. The outer one pays for the try.
+    pub(super) fn close_spare(&mut self, outer: Outer) -> bool {
+        let left = std::mem::replace(&mut self.left, outer.left);
+        self.spare = self.spare.saturating_sub(outer.borrowed.saturating_sub(left));
+        self.spend((outer.borrowed + STEPS_PER_TRY - left).min(STEPS_PER_TRY));
         left > 0
     }
 }

@@ -113,7 +113,6 @@ pub(crate) struct Evaluator<'t, H> {
     pub(crate) modules: &'t Modules,
     arena: &'t Allocator,
     fuel: Fuel,
-    title_fuel: Fuel,
     /// The sum of how often each variable had been assigned when it was read.
     assignments_seen: u32,
     /// How often each module or global has been written to while collecting.
@@ -140,6 +139,8 @@ pub(crate) struct Mode {
     pub(crate) thorough: bool,
     /// Open imports wherever a value would help.
     eager: bool,
+    /// That of the outermost value which is being forced.
+    purpose: Option<force::Purpose>,
     /// An imported module is loading.
     foreign: bool,
 }
@@ -158,7 +159,6 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             modules,
             arena,
             fuel: Fuel::new(),
-            title_fuel: Fuel::for_titles(),
             assignments_seen: 0,
             outside_writes: FxHashMap::default(),
             nesting: 0,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::force::Purpose;
 use super::value::{ObjectId, Op, Shape, Value, Values};
 use super::{Call, EffectKind, Env, Evaluator, Host, Mode, fuel};
 use crate::key::Key;
@@ -59,7 +60,9 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             return env;
         }
         let (guard, mode) = (self.guard.take(), self.mode);
-        self.mode = Mode { foreign: true, ..Mode::default() };
+        // A module loads only once, so never on a budget that may drop it halfway.
+        let purpose = mode.purpose.filter(|&it| it == Purpose::Needed);
+        self.mode = Mode { foreign: true, purpose, ..Mode::default() };
         H::load_module(self, |ev| _ = ev.at_top_level(|ev| ev.quietly(|ev| ev.run_module(tree))));
         (self.guard, self.mode) = (guard, mode);
         self.imports.loaded[tree.path.as_os_str()]
@@ -325,6 +328,9 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             Some(&opened) => opened,
             None => self.open_import(root.into(), reach, &mut FxHashSet::default()),
         };
+        if self.fuel.is_empty() {
+            return None;
+        }
         self.imports.followed.insert((root, reach), opened);
         let opened = opened.filter(|&opened| opened != root.into())?;
         let callee = self.replace_root(call.callee, opened);

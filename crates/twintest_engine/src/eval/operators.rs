@@ -13,7 +13,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         if self.mode.survey {
             return None;
         }
-        let condition = self.force(condition);
+        let condition = self.try_force(condition);
         self.to_bool(condition)
     }
 

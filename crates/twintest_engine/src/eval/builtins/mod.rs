@@ -277,7 +277,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             }
             ("Object", "assign") => {
                 for &source in call.arguments.iter().skip(1) {
-                    let source = self.force(source);
+                    let source = self.try_force(source);
                     let entries = self.entries(source, at).map(|it| {
                         it.into_iter().map(|(key, value)| (Value::String(key), value)).collect()
                     });
