@@ -33,7 +33,8 @@ impl<'t> Table<'t> {
 
     /// The rows, each after the element that it came from. `None` if they cannot be read.
     pub(super) fn read(self, ev: &mut Collection<'t>) -> Option<Vec<(Value<'t>, Row<'t>)>> {
-        let elements = ev.elements(self.value, self.at)?;
+        let table = ev.force(self.value);
+        let elements = ev.elements(table, self.at)?;
         let values: Vec<_> =
             elements.iter().map(|&element| ev.heap.unconditional(element)).collect();
         let is_scalar = |ev: &Collection<'t>, row| ev.heap.is_array(row) == Some(false);

@@ -248,7 +248,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
 
     /// What iterating over `value` gives. An element may be an `Op::Maybe`.
     pub(crate) fn elements(&mut self, value: Value<'t>, at: Node<'t>) -> Option<Vec<Value<'t>>> {
-        let value = self.force(value);
+        let value = self.try_force(value);
         if let Some((Op::Choice, &[condition, then, otherwise])) = self.heap.term(value) {
             let mut elements = Vec::new();
             let negated =

@@ -6,6 +6,7 @@ use oxc_syntax::operator::{
 
 use super::value::{Guarded, ObjectId, Op, Shape, Value, Values};
 use super::{Call, Env, Evaluator, Host, fuel};
+use crate::reason::Reason;
 use crate::syntax::{Flags, Kind, Node, PropertyKind};
 
 /// Where an assignment writes.
@@ -395,6 +396,9 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         env: Env,
         at: Node<'t>,
     ) {
+        // Work that ran out of fuel gave no value, and the place may outlive that work.
+        let value =
+            if self.fuel.is_empty() { self.unknown(Reason::EvaluationLimit, at) } else { value };
         match place {
             Place::Property { object, key } => self.store(object, key, Some(value), since, at),
             Place::Variable(reference) => {

@@ -6,7 +6,7 @@ use super::modules::Reach;
 use super::value::{ObjectId, Op, Shape, Value, Values};
 use super::{Call, Evaluator, Host};
 use crate::reason::Reason;
-use crate::syntax::Node;
+use crate::syntax::{Kind, Node};
 
 /// Why a value is forced, which sets the budget.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,7 +18,7 @@ pub(super) enum Purpose {
 impl<'t, H: Host<'t>> Evaluator<'t, H> {
     /// `value`, forced if this is a place where imports are opened.
     pub(super) fn known(&mut self, value: Value<'t>) -> Value<'t> {
-        if self.mode.eager { self.force(value) } else { value }
+        if self.mode.eager { self.try_force(value) } else { value }
     }
 
     /// Works out as much of `value` as opening imports allows. The value itself does not change.
@@ -30,6 +30,23 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     /// a condition. Set-up code asks these of a whole product, which is not worth running.
     pub(crate) fn try_force(&mut self, value: Value<'t>) -> Value<'t> {
         self.force_for(Purpose::Optional, value)
+    }
+
+    /// Forces what a loop goes over. That is needed if its body may register tests, which takes a
+    /// call that is given a function, or one of a helper for its effect.
+    pub(super) fn force_loop(&mut self, source: Value<'t>, body: Option<Node<'t>>) -> Value<'t> {
+        let may_register = |call: Node| {
+            call.kind() == Kind::Call
+                && (call.arguments().any(Node::is_callable)
+                    || call.method_name().is_none()
+                        && (call.is_discarded() || call.is_only_result()))
+        };
+        let is_needed = || body.is_none_or(|body| body.descendants().any(may_register));
+        if self.heap.is_symbolic(source) && is_needed() {
+            self.force(source)
+        } else {
+            self.try_force(source)
+        }
     }
 
     fn force_for(&mut self, purpose: Purpose, value: Value<'t>) -> Value<'t> {

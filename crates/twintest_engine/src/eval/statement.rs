@@ -327,9 +327,12 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let values = match node.kind() {
             Kind::ForOf if self.mode.survey => self.listed_objects(source),
             _ if self.mode.survey => None,
-            Kind::ForOf => self.elements(source, node),
+            Kind::ForOf => {
+                let source = self.force_loop(source, Some(body));
+                self.elements(source, node)
+            }
             _ => {
-                let source = self.force(source);
+                let source = self.force_loop(source, Some(body));
                 self.entries(source, node)
                     .map(|it| it.into_iter().map(|(key, _)| Value::String(key)).collect())
             }

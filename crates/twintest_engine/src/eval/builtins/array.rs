@@ -95,7 +95,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         value: Value<'t>,
         call: &Call<'t>,
     ) -> Option<()> {
-        let forced = self.force(value);
+        let forced = self.try_force(value);
         match self.heap.shape(forced) {
             Some(Shape::Array(_)) => elements.extend(self.elements(forced, call.at)?),
             Some(&Shape::Term { op: Op::Choice, operands, .. }) => {
@@ -255,7 +255,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
             return Some(self.stringify(a)?.encode_utf16().cmp(self.stringify(b)?.encode_utf16()));
         }
         let result = self.call_back(compare, &[a, b], call);
-        self.force(result).to_number()?.partial_cmp(&0.0)
+        self.try_force(result).to_number()?.partial_cmp(&0.0)
     }
 
     /// Under an unknown branch, what is pushed is an element that the array may have.
@@ -338,7 +338,7 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
     }
 
     pub(super) fn array_from(&mut self, call: &Call<'t>) -> Option<Value<'t>> {
-        let source = self.force(call.argument(0));
+        let source = self.try_force(call.argument(0));
         let elements = match self.heap.record(source) {
             Some(record) if record.properties.len() == 1 => {
                 let length = *record.properties.get("length")?;

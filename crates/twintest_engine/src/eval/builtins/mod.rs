@@ -148,7 +148,10 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         }
         // A loop needs its elements, so it opens what it loops over.
         let is_loop = iterates(name) && !call.argument(0).is_primitive();
-        let receiver = if is_loop { self.force(receiver) } else { self.known(receiver) };
+        let receiver = match is_loop {
+            true => self.force_loop(receiver, self.heap.function(call.argument(0))),
+            false => self.known(receiver),
+        };
         match (receiver, self.heap.shape(receiver)) {
             (_, Some(Shape::Closure { .. } | Shape::Native { .. })) => {
                 self.call_function_method(receiver, name, call)
