@@ -11,7 +11,7 @@ use super::Fingerprints;
 use super::writer::{Digest, Edge, Token, Writer};
 use crate::eval::{Env, ObjectId, SlotId};
 use crate::key::Key;
-use crate::syntax::SymbolFlags;
+use crate::syntax::{Symbol, SymbolFlags};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Vertex {
@@ -190,8 +190,7 @@ impl<'t> Fingerprints<'_, 't> {
             return;
         }
         let (heap, mut contents) = (self.heap, FxHashMap::default());
-        for slot in heap.slots_of(frame).filter(|&slot| !heap[slot].symbol.is(SymbolFlags::IMPORT))
-        {
+        for slot in heap.slots_of(frame).filter(|&slot| is_ranked(heap[slot].symbol)) {
             let index = self.entry(Vertex { subject: Subject::Slot(slot), typed });
             let count = contents.entry(self.graph.entries[index].content).or_insert(0);
             self.graph.entries[index].rank_in_frame = *count;
@@ -199,4 +198,13 @@ impl<'t> Fingerprints<'_, 't> {
         }
         self.graph.contents.insert((frame, typed), contents);
     }
+}
+
+/// No edge leads to an import, nor to a name that never leaves its type. A type may declare
+/// thousands of parameters, and each would be hashed by the whole of it.
+fn is_ranked(symbol: Symbol<'_>) -> bool {
+    let declaration = symbol.binding().parent();
+    let stays_in_type =
+        declaration.kind().is_trivia() && symbol.mentions().all(|it| declaration.contains(it));
+    !symbol.is(SymbolFlags::IMPORT) && !stays_in_type
 }

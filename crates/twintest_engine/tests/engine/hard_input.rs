@@ -213,3 +213,10 @@ fn the_index_of_a_whole_product_is_not_searched_for_helpers() {
     assert_eq!(hooks_through_index(99), 1);
     assert_eq!(hooks_through_index(100), 0);
 }
+
+#[test]
+fn a_type_with_thousands_of_parameters_leaves_tests_comparable() {
+    let overloads = lines(20_000, |index| format!("<T{index}>(value: T{index}): T{index}"));
+    let declarations = format!("interface Pipe {{ {overloads} }}\nconst rows = [1]\n");
+    assert!(has_twins(&survive(&(declarations + &twins("expect(sum(rows)).toBe(1)")))));
+}
