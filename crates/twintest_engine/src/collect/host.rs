@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::chain::{self, Chain};
 use super::header::{self, Header};
-use super::{Child, Collection, Entry, Settings, Suite, SuiteId, Test, handle};
+use super::{Child, Collection, Entry, Settings, Suite, SuiteId, Test, handle, proxy};
 use crate::eval::{Call, EffectKind, Env, Heap, Host, ObjectId, Op, Value, Values};
 use crate::key::Key;
 use crate::project::Project;
@@ -208,10 +208,10 @@ impl<'t> Host<'t> for Collector<'t> {
             }
             (_, Some("import.meta"), "vitest") => Some(Value::Undefined),
             (_, Some("import.meta"), "env") => Some(ev.plain_global("import.meta.env", at)),
-            _ => {
+            _ => proxy::member(ev, object, name, at).or_else(|| {
                 let parent = *ev.host.prototypes.get(&object.object()?)?;
                 Some(ev.member(parent, name, at))
-            }
+            }),
         }
     }
 
@@ -219,8 +219,8 @@ impl<'t> Host<'t> for Collector<'t> {
         if let Some(chain) = chain::of(ev, call.callee) {
             return Some(chain::call(ev, chain, call));
         }
-        if let Some(handle) = handle::call(ev, call) {
-            return Some(handle);
+        if let Some(result) = handle::call(ev, call).or_else(|| proxy::call(ev, call)) {
+            return Some(result);
         }
         match doubles_action(&ev.heap, call.callee)? {
             Action::HoistModule if header::is_hoisted_mock(call.at, ev.host.runner) => {

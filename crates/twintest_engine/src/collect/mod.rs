@@ -9,6 +9,7 @@ mod handle;
 mod header;
 mod host;
 mod implied;
+mod proxy;
 mod register;
 mod subtests;
 mod table;

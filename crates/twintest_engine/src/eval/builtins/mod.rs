@@ -334,6 +334,21 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 let (object, key) = (self.known(first), self.property_name(call.argument(1))?);
                 Some(Value::Bool(self.heap.record(object)?.properties.contains_key(key)))
             }
+            // A receiver matters only to a getter, which the host's values do not have.
+            ("Reflect", "get")
+                if call.arguments.len() == 2 || self.heap.native(first).is_some() =>
+            {
+                Some(self.get(first, call.argument(1), at))
+            }
+            ("Reflect", "apply") => {
+                let arguments = self.certain_elements(call.argument(2))?.into();
+                Some(self.call(&Call {
+                    callee: first,
+                    this: call.argument(1),
+                    arguments,
+                    ..call.clone()
+                }))
+            }
             ("Array", "isArray") => {
                 let value = self.known(first);
                 (!self.heap.is_symbolic(value))
