@@ -70,6 +70,12 @@ pub(super) fn is_type_assertion(node: Node<'_>) -> bool {
         && node.children().filter_map(Node::symbol).map(Symbol::name).any(asserts)
 }
 
+/// Whether generic arguments are all that a matcher is given, as in `expect(a).toHaveType<B>()`.
+pub(super) fn is_expected_type(generics: Node<'_>) -> bool {
+    let call = generics.parent();
+    is_assertion(call) && call.arguments().next().is_none()
+}
+
 /// Whether this is `t.assert`, `value.should` or `request.expect`.
 pub(super) fn is_asserting_member(node: Node<'_>) -> bool {
     node.kind() == Kind::Member && crate::runner::asserts(node.text())

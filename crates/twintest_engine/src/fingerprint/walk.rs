@@ -15,7 +15,8 @@ use rustc_hash::FxHashMap;
 use super::Fingerprints;
 use super::reflection::{Uses, shows_local_names, shows_method_source};
 use super::statements::{
-    is_assertion, is_type_assertion, may_change_state, returns_a_call, selects_from_literal,
+    is_assertion, is_expected_type, is_type_assertion, may_change_state, returns_a_call,
+    selects_from_literal,
 };
 use super::writer::{Seen, Tag, Writer, key_of};
 use crate::eval::Env;
@@ -131,7 +132,12 @@ impl<'w, 'h, 't> Walk<'w, 'h, 't> {
                     self.out.facts.seen |= Seen::TYPE_ASSERTION;
                 }
             }
-            Kind::Type | Kind::TypeArguments => self.types(node),
+            Kind::Type | Kind::TypeArguments => {
+                if kind == Kind::TypeArguments && is_expected_type(node) {
+                    self.out.facts.seen |= Seen::TYPE_ASSERTION;
+                }
+                self.types(node)
+            }
             Kind::Declaration(_) => self.declaration(head, node),
             Kind::Declarator => self.declarator(node),
             Kind::ParameterProperty => return Some(head.then(node.text())),
