@@ -70,22 +70,19 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
         let forced = match purpose {
             Purpose::Needed => self
                 .metered(origin, run)
-                .or_else(|| Some(self.unknown(Reason::EvaluationLimit, origin))),
-            Purpose::Optional if mode.purpose.is_some() => {
-                Some(run(self)).filter(|_| !self.fuel.is_empty())
-            }
+                .unwrap_or_else(|| self.unknown(Reason::EvaluationLimit, origin)),
             Purpose::Optional => {
-                let outer = self.fuel.open_spare();
-                Some(run(self)).filter(|_| self.fuel.close_spare(outer))
+                let outer = mode.purpose.is_none().then(|| self.fuel.open_spare());
+                let forced = run(self);
+                let is_whole = !self.fuel.is_empty();
+                outer.into_iter().for_each(|outer| self.fuel.close_spare(outer));
+                // Work that was dropped is never done again, since its writes would count twice.
+                if is_whole { forced } else { value }
             }
         };
         (self.guard, self.mode) = (guard, mode);
-        match forced {
-            Some(forced) => self.imports.forced.insert(id, forced),
-            // It may yet be needed.
-            None => self.imports.forced.remove(&id),
-        };
-        forced.unwrap_or(value)
+        self.imports.forced.insert(id, forced);
+        forced
     }
 
     fn recompute(&mut self, id: ObjectId) -> Option<Value<'t>> {

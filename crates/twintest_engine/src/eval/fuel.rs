@@ -86,11 +86,10 @@ impl Fuel {
         Outer { left, borrowed: self.spare }
     }
 
-    /// Ends that budget, and says whether it was enough. The outer one pays for the try.
-    pub(super) fn close_spare(&mut self, outer: Outer) -> bool {
+    /// Ends that budget. The outer one pays for the try.
+    pub(super) fn close_spare(&mut self, outer: Outer) {
         let left = std::mem::replace(&mut self.left, outer.left);
         self.spare = self.spare.saturating_sub(outer.borrowed.saturating_sub(left));
         self.spend((outer.borrowed + STEPS_PER_TRY - left).min(STEPS_PER_TRY));
-        left > 0
     }
 }
