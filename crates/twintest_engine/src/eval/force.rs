@@ -75,7 +75,9 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 let outer = mode.purpose.is_none().then(|| self.fuel.open_spare());
                 let forced = run(self);
                 let is_whole = !self.fuel.is_empty();
-                outer.into_iter().for_each(|outer| self.fuel.close_spare(outer));
+                if let Some(outer) = outer {
+                    self.fuel.close_spare(outer);
+                }
                 // Work that was dropped is never done again, since its writes would count twice.
                 if is_whole { forced } else { value }
             }

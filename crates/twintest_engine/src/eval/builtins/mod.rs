@@ -341,13 +341,8 @@ impl<'t, H: Host<'t>> Evaluator<'t, H> {
                 Some(self.get(first, call.argument(1), at))
             }
             ("Reflect", "apply") => {
-                let arguments = self.certain_elements(call.argument(2))?.into();
-                Some(self.call(&Call {
-                    callee: first,
-                    this: call.argument(1),
-                    arguments,
-                    ..call.clone()
-                }))
+                let arguments = call.arguments.get(1..)?.into();
+                self.call_function_method(first, name, &Call { arguments, ..call.clone() })
             }
             ("Array", "isArray") => {
                 let value = self.known(first);
